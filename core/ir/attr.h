@@ -1,0 +1,112 @@
+// Interned attributes. One struct serves every kind; fields that a kind does not use are zero.
+#pragma once
+
+#include "ir/type.h"
+
+typedef enum {
+  ATTR_UNIT,
+  ATTR_INTEGER,        // type, bits (zero above the width); past 64 bits also bytes. Bools are i1
+  ATTR_FLOAT,          // type, bits in the type's format; past 64 bits also bytes
+  ATTR_STRING,         // bytes, optional type
+  ATTR_TYPE,           // type
+  ATTR_ARRAY,          // items
+  ATTR_DICTIONARY,     // names and items, sorted by name
+  ATTR_SYMBOL_REF,     // names: the root, then nested ones
+  ATTR_DENSE,          // type, bytes, splat: see dense.h
+  ATTR_DENSE_ARRAY,    // type (the element's), count, bytes laid out as in dense.h
+  ATTR_DENSE_STRINGS,  // type, items, splat
+  ATTR_DENSE_RESOURCE, // type, bytes: the handle
+  ATTR_SPARSE,         // type, items: indices and values
+  ATTR_AFFINE_MAP,     // see affine.h
+  ATTR_INTEGER_SET,    // see affine.h
+  ATTR_STRIDED,        // integers: the offset, then the strides
+  ATTR_DISTINCT,       // bits: its number; items: the attribute that it wraps
+  ATTR_LOC_UNKNOWN,
+  ATTR_LOC_FILE,     // bytes: the file; integers: line, column and optionally end line and column
+  ATTR_LOC_NAME,     // bytes: the name; items: the child, if any
+  ATTR_LOC_CALLSITE, // items: callee and caller
+  ATTR_LOC_FUSED,    // items: metadata or NULL, then the locations
+  ATTR_DIALECT,      // def, integers, bytes
+  ATTR_OPAQUE,       // bytes: all that follows `#` in an unregistered dialect's; optional type
+} AttrKind;
+
+typedef struct AffineExpr AffineExpr;
+
+// A dialect's attribute, such as `#TFHE.ksk<...>`, is a row, some integers and perhaps a string.
+typedef struct AttrDef {
+  const char *name; // "TFHE.ksk"
+  const char *doc;
+  // Both handle what follows the name.
+  Attr *(*parse)(Parser *parser, const struct AttrDef *def);
+  void (*write)(Buffer *out, const Attr *attr);
+} AttrDef;
+
+struct Attr {
+  AttrKind kind;
+  bool splat;
+  Type *type;
+  uint64_t bits;
+  Text bytes; // followed by a NUL
+  const AttrDef *def;
+  uint32_t count; // of whichever of the next four the kind uses
+  Attr *const *items;
+  Name *const *names;
+  const int64_t *integers;
+  AffineExpr *const *exprs;
+  uint32_t dim_count, symbol_count;
+  Text spelling; // derived: a cache for the printer
+};
+
+// The arrays and bytes of `key` are copied if the attribute is new.
+Attr *intern_attr(Context *context, const Attr *key);
+// Likewise, but `key->bytes` already belongs to the context and is shared, not copied.
+Attr *intern_attr_sharing_bytes(Context *context, const Attr *key);
+
+// `value` is truncated or sign-extended to the type's width.
+Attr *integer_attr(Context *context, Type *type, int64_t value);
+Attr *bool_attr(Context *context, bool value);
+// An integer or float of at most 64 bits from its bit pattern.
+Attr *scalar_attr(Context *context, Type *type, uint64_t bits);
+// `value` is rounded to the type's format.
+Attr *float_attr(Context *context, Type *type, double value);
+// A small whole number in any integer, index or float type, or a splat of it in a shaped one. NULL
+// for other types.
+Attr *number_attr(Context *context, Type *type, int64_t value);
+Attr *string_attr(Context *context, Text text);
+Attr *type_attr(Context *context, Type *type);
+Attr *array_attr(Context *context, Attr *const *items, uint32_t count);
+// `[1 : T, 2 : T]`
+Attr *integer_array_attr(Context *context, Type *type, const int64_t *values, uint32_t count);
+Attr *symbol_ref_attr(Context *context, Name *name);
+Attr *dialect_attr(Context *context, const AttrDef *def, const int64_t *integers, uint32_t count);
+
+// An integer attribute's value: zero-extended if its type is unsigned or i1, else sign-extended.
+static inline int64_t attr_integer(const Attr *attr) {
+  bool zero_extend = attr->type->signedness == UNSIGNED || attr->type->width == 1;
+  return zero_extend ? (int64_t)attr->bits : sign_extend(attr->bits, attr->type->width);
+}
+
+typedef struct {
+  Name *name;
+  Attr *value;
+} NamedAttr;
+
+// Sorts `entries` in place. Of two with one name the later wins; a NULL value leaves the name out.
+Attr *dictionary_attr(Context *context, NamedAttr *entries, uint32_t count);
+
+// In the following a NULL dictionary is an empty one, and an empty result is NULL.
+static inline Attr *dictionary_get(const Attr *dictionary, const char *name) {
+  for (uint32_t i = 0; dictionary && i < dictionary->count; i++)
+    if (text_is(dictionary->names[i]->text, name))
+      return dictionary->items[i];
+  return NULL;
+}
+Attr *dictionary_find(const Attr *dictionary, const Name *name);
+// A NULL `value` removes the entry.
+Attr *dictionary_put(Context *context, const Attr *dictionary, Name *name, Attr *value);
+static inline Attr *dictionary_set(Context *context, const Attr *dictionary, const char *name,
+                                   Attr *value) {
+  return dictionary_put(context, dictionary, name_of(context, name), value);
+}
+// The entries of both; those of `overrides` win.
+Attr *dictionary_merge(Context *context, Attr *base, Attr *overrides);

@@ -1,0 +1,74 @@
+// Everything that one compilation owns. IR, names, types and attributes live in its arena, and the
+// last three are interned, so equality is `==`. Making any of them is not thread-safe; reading is.
+#pragma once
+
+#include "support/diagnostics.h"
+#include "support/map.h"
+#include "support/stated_limits.h"
+
+typedef struct Attr Attr;
+typedef struct Block Block;
+typedef struct Context Context;
+typedef struct Dialect Dialect;
+typedef struct Op Op;
+typedef struct OpInfo OpInfo;
+typedef struct Region Region;
+typedef struct Type Type;
+typedef struct Value Value;
+
+// Rows hold hooks for the layers above, which define these.
+typedef struct Parser Parser;
+typedef struct Printer Printer;
+
+typedef struct {
+  Text text;  // followed by a NUL
+  OpInfo *op; // the op of this name, once it has been looked up
+} Name;
+
+// Where an op came from: a Position, or with the top bit set an entry of `Context.locations`, which
+// pairs a Position with a location attribute (written as `loc(...)`, or fused). 0 is unknown.
+typedef uint32_t Loc;
+
+typedef struct {
+  Position position;
+  Attr *attr;
+} ExplicitLocation;
+
+struct Context {
+  Arena arena;
+  Diagnostics diagnostics;
+  const Dialect *const *dialects; // ends with NULL; a dialect's place here is its number
+  bool allow_unregistered;
+  HashSet names, types, attrs, affine_exprs;
+  VEC(OpInfo *) op_infos; // by kind; NULL until first used
+  VEC(ExplicitLocation) locations;
+  uint32_t op_count, value_count, block_count; // the highest ids given so far; ids start at 1
+  Type *index, *i1, *i32, *i64;
+  Attr *unit;
+  Text file_metadata; // the `{-# ... #-}` section, printed back as it came
+};
+
+Context *context_create(const Dialect *const *dialects);
+void context_destroy(Context *context);
+
+Name *intern_name(Context *context, Text text);
+static inline Name *name_of(Context *context, const char *string) {
+  return intern_name(context, text_of(string));
+}
+
+Loc explicit_loc(Context *context, Position position, Attr *location);
+// Drops unknown and repeated locations; one that is left alone, without metadata, is returned.
+Loc fused_loc(Context *context, const Loc *locs, uint32_t count, Attr *metadata);
+Position loc_position(const Context *context, Loc loc);
+// The location as an attribute; a plain Position becomes `"source":line:column`.
+Attr *loc_attr(Context *context, Loc loc);
+
+// These return false, so that a check can end with `return op_error(...)`. The forms that take an
+// op begin the message with `'dialect.name' op `.
+bool error_at(Context *context, Loc loc, const char *format, ...) PRINTF_LIKE(3);
+bool op_error(Context *context, const Op *op, const char *format, ...) PRINTF_LIKE(3);
+// For other severities, or to set the diagnostic's `code`. The message gets no prefix.
+Diagnostic *op_report(Context *context, Severity severity, const Op *op, const char *format, ...)
+    PRINTF_LIKE(4);
+// Adds a note to the diagnostic reported last.
+void note_at(Context *context, Loc loc, const char *format, ...) PRINTF_LIKE(3);

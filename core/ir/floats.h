@@ -1,0 +1,29 @@
+// MLIR's floating-point formats. Values travel as bit patterns, so NaN payloads survive.
+#pragma once
+
+#include "support/text.h"
+
+typedef enum {
+  NON_FINITE_IEEE,              // infinities and NaNs have the highest exponent
+  NON_FINITE_NAN_ALL_ONES,      // no infinities
+  NON_FINITE_NAN_NEGATIVE_ZERO, // no infinities and no -0
+  NON_FINITE_NONE,
+} NonFinite;
+
+typedef struct FloatFormat {
+  const char *name;
+  uint32_t width, exponent_bits, fraction_bits;
+  int32_t bias;
+  NonFinite non_finite;
+} FloatFormat;
+
+extern const FloatFormat FLOAT_F16, FLOAT_BF16, FLOAT_F32, FLOAT_F64;
+
+// NULL if there is none of that name.
+const FloatFormat *float_format_named(Text name);
+
+// For formats of at most 64 bits. The first is exact; the second rounds to nearest, ties to even.
+double float_to_double(const FloatFormat *format, uint64_t bits);
+uint64_t float_from_double(const FloatFormat *format, double value);
+// Exact, for f80 and f128: the little-endian bytes of `value`.
+void wide_float_from_double(unsigned char bytes[16], const FloatFormat *format, double value);

@@ -1,0 +1,205 @@
+// Ops, values, blocks and regions. The functions here that change IR are raw: they are for the
+// parser, the rewriter and ops not yet inserted. Passes change IR through the rewriter alone.
+#pragma once
+
+#include "ir/op_info.h"
+
+typedef struct Use {
+  Value *value;
+  Op *owner;
+  struct Use *next, **link; // `*link` is this use; NULL while it is in no list
+} Use;
+
+struct Value {
+  Type *type;
+  Use *uses;
+  Op *op;       // the op whose result this is, else NULL
+  Block *block; // the block whose argument or label this is, else NULL
+  uint32_t index;
+  uint32_t id;
+  Text name;        // as in the source, without `%`; empty for a made or numbered value
+  uint32_t scratch; // see `Op.scratch`
+};
+
+typedef enum {
+  OP_DEAD = 1 << 0, // erased, or inside an erased op; the memory stays until the context ends
+  OP_FIRST_DRIVER_FLAG = 1 << 1, // this and the bits above belong to rewrite/
+} OpFlag;
+
+struct Op {
+  OpKind kind;
+  const OpInfo *info;
+  Op *previous, *next;
+  Block *block;
+  // Properties and discardable attributes together, or NULL. An unregistered op keeps its `<{...}>`
+  // under the empty name, which no attribute can have.
+  Attr *attrs;
+  Loc loc;
+  uint32_t id;
+  uint32_t order; // see `op_is_before`
+  uint32_t flags;
+  uint32_t worklist_slot; // belongs to rewrite/
+  // For an algorithm that calls no other meanwhile, such as the printer. Holds rubbish at the
+  // start.
+  uint32_t scratch;
+  uint32_t operand_count, result_count, region_count, successor_count;
+  Use *operands;
+  Use *successors; // uses of the blocks' labels
+  Value *results;
+  Region *regions;
+};
+
+struct Block {
+  Block *previous, *next;
+  Region *region;
+  Op *first, *last;
+  Value **arguments;
+  uint32_t argument_count, argument_capacity;
+  Value label; // has no type; its uses are the branches to this block
+  Loc loc;
+  uint32_t id;
+  uint32_t scratch;
+  bool order_valid;
+};
+
+struct Region {
+  Op *op; // NULL while the parser is still reading that op
+  Block *first, *last;
+};
+
+// All that makes an op. The arrays are only read.
+struct OpState {
+  OpKind kind;
+  Loc loc;
+  Value *const *operands;
+  uint32_t operand_count;
+  Type *const *result_types;
+  uint32_t result_count;
+  Attr *attrs;
+  Block *const *successors;
+  uint32_t successor_count;
+  uint32_t region_count; // they start empty
+};
+
+// A detached op. A NULL operand is left unset, for the parser to fill in.
+Op *op_create(Context *context, const OpState *state);
+Block *block_create(Context *context, Loc loc);
+// A value that belongs to nothing yet: a block argument to be, or a forward reference.
+Value *value_create(Context *context, Type *type);
+
+// `before` is NULL for the end.
+void block_insert_op(Block *block, Op *before, Op *op);
+void op_detach(Op *op);
+void region_insert_block(Region *region, Block *before, Block *block);
+void block_detach(Block *block);
+void block_insert_argument(Context *context, Block *block, uint32_t index, Value *argument);
+Value *block_add_argument(Context *context, Block *block, Type *type);
+void block_remove_argument(Block *block, uint32_t index);
+// Moves every block of `from` to the end of `to`.
+void region_take_blocks(Region *to, Region *from);
+// Drops the properties that equal their implied value.
+Attr *normalize_attrs(Context *context, const OpInfo *info, Attr *attrs);
+
+// A use keeps its value while it is unlinked, so that an erased op can come back.
+static inline void use_link(Use *use) {
+  Value *value = use->value;
+  use->next = value->uses;
+  if (use->next)
+    use->next->link = &use->next;
+  use->link = &value->uses;
+  value->uses = use;
+}
+static inline void use_unlink(Use *use) {
+  if (!use->link)
+    return;
+  *use->link = use->next;
+  if (use->next)
+    use->next->link = use->link;
+  use->link = NULL;
+}
+static inline void use_set(Use *use, Value *value) {
+  use_unlink(use);
+  use->value = value;
+  use_link(use);
+}
+
+#define FOR_EACH_OP(op, block) for (Op *op = (block)->first; op; op = op->next)
+// The body may move or erase `op`, but not the one after it.
+#define FOR_EACH_OP_SAFE(op, block)                                                                \
+  for (Op *op = (block)->first, *op##_next; op && (op##_next = op->next, true); op = op##_next)
+#define FOR_EACH_BLOCK(block, region)                                                              \
+  for (Block *block = (region)->first; block; block = block->next)
+#define FOR_EACH_USE(use, value) for (Use *use = (value)->uses; use; use = use->next)
+
+static inline const char *op_name(const Op *op) { return op->info->name->text.data; }
+static inline bool op_has_trait(const Op *op, uint32_t any_of) { return op->info->traits & any_of; }
+static inline Value *op_operand(const Op *op, uint32_t i) { return op->operands[i].value; }
+static inline Value *op_result(const Op *op, uint32_t i) { return &op->results[i]; }
+static inline Type *operand_type(const Op *op, uint32_t i) { return op_operand(op, i)->type; }
+static inline Type *result_type(const Op *op, uint32_t i) { return op->results[i].type; }
+static inline Block *op_successor(const Op *op, uint32_t i) {
+  return op->successors[i].value->block;
+}
+// The entry block of region `i`, or NULL.
+static inline Block *op_body(const Op *op, uint32_t i) { return op->regions[i].first; }
+// Thread-safe. NULL if absent, as a property with its implied value is.
+static inline Attr *op_attr(const Op *op, const char *name) {
+  return dictionary_get(op->attrs, name);
+}
+static inline int64_t op_integer(const Op *op, const char *name, int64_t if_absent) {
+  const Attr *attr = op_attr(op, name);
+  return attr && attr->kind == ATTR_INTEGER ? attr_integer(attr) : if_absent;
+}
+static inline Op *block_parent(const Block *block) {
+  return block->region ? block->region->op : NULL;
+}
+static inline Op *op_parent(const Op *op) { return op->block ? block_parent(op->block) : NULL; }
+static inline Block *value_block(const Value *value) {
+  return value->op ? value->op->block : value->block;
+}
+static inline Loc value_loc(const Value *value) {
+  return value->op ? value->op->loc : value->block->loc;
+}
+static inline uint32_t use_index(const Use *use) { return (uint32_t)(use - use->owner->operands); }
+static inline bool has_one_use(const Value *value) { return value->uses && !value->uses->next; }
+// The op that defines `value` if it is of this kind, else NULL.
+static inline Op *defined_by(const Value *value, OpKind kind) {
+  return value->op && value->op->kind == kind ? value->op : NULL;
+}
+// The attribute that `value` is known to be, or NULL.
+static inline Attr *constant_of(const Value *value) {
+  return value->op && op_has_trait(value->op, CONSTANT) ? op_attr(value->op, "value") : NULL;
+}
+// True if `value` is a constant scalar integer of at most 64 bits, which is then sign-extended.
+bool constant_integer(const Value *value, int64_t *result);
+
+// The operands in group `group` of the op's signature.
+Span operand_group(const Op *op, uint32_t group);
+Span result_group(const Op *op, uint32_t group);
+// `attrs` with `operandSegmentSizes`: one size for each operand group.
+Attr *with_segment_sizes(Context *context, Attr *attrs, const int64_t *sizes, uint32_t count);
+
+bool op_has_uses(const Op *op);
+// For two ops of one block, in amortized constant time. Not thread-safe.
+bool op_is_before(Op *a, Op *b);
+// True too if they are the same op.
+bool op_contains(const Op *ancestor, const Op *op);
+bool defined_inside(const Value *value, const Op *ancestor);
+// `op` or the op around it that stands directly in `region`; NULL if there is none.
+Op *ancestor_in_region(Op *op, const Region *region);
+// Nothing in it has a side effect, so equal ones can be merged.
+bool op_is_pure(const Op *op);
+// Pure, and safe to run where it would not have run.
+bool op_is_speculatable(const Op *op);
+// It could be erased if nothing used it.
+bool op_is_removable(const Op *op);
+
+typedef enum { WALK_ADVANCE, WALK_SKIP, WALK_STOP } WalkResult;
+typedef WalkResult (*OpVisitor)(Op *op, void *data);
+
+// Both visit `root` too, and return false if stopped. A visitor may erase the op that it is given;
+// in pre-order it then returns WALK_SKIP, which passes over an op's regions.
+bool walk_pre_order(Op *root, OpVisitor visit, void *data);
+bool walk_post_order(Op *root, OpVisitor visit, void *data);
+// `root` and every op in it.
+uint32_t count_ops(Op *root);

@@ -1,0 +1,132 @@
+// The op tables. Each op is one row, from which it is parsed, printed, verified, folded, evaluated
+// and documented.
+//
+// A row's `signature` is
+//
+//   (lhs: T, rhs: T) <predicate: cmpi_predicate, flags?: fastmath> -> (result: bools<T>)
+//       regions(body) successors(target, others...) where T: int_like
+//
+// of which only the two lists around `->` are required. In operands and results `name...` is any
+// number of values and `name?` is none or one; an op with several such operand groups keeps their
+// sizes in the property `operandSegmentSizes`, which is added for it. Between `<` and `>` stand the
+// properties, `name?` if optional, each with the name of an AttrConstraint. A type constraint is
+//
+//   T               a variable (one capital letter): the same type wherever it stands
+//   index i1 i32 i64   that type
+//   NAME            a TypeConstraint of the op's dialect, or one of: any, integer (any signedness),
+//                   signless, signless_or_index, float, complex, int_like and float_like (a scalar,
+//                   or a vector or tensor of them), bool_like, tensor (ranked), any_tensor, shaped
+//   tensor<C>       a ranked tensor whose elements meet C; static<C> has no dynamic size either;
+//                   rank1<C>, rank2<C> and rank4<C> are static and of that rank
+//   element<T>      the element type of T, or T itself if it is not shaped
+//   bools<T>        T with i1 for its element type
+//   C | D           either
+//
+// The built-in AttrConstraints are any, unit, bool, integer, i32, i64, string, symbol (a flat
+// reference), function_type, typed (has a type), array, integer_array (`[1, 2]`), dense_integers
+// (`dense<[1, 2]>`), dense_i32_array, dense_i64_array, dictionary_array and affine_map.
+#pragma once
+
+#include "ir/attr.h"
+
+// A dialect's number times 256, plus the op's row. Ops without a row get the kinds after those.
+typedef uint32_t OpKind;
+#define FIRST_KIND(dialect_number) ((dialect_number) << 8)
+#define ROW(kind) ((kind) & 255)
+
+// The builtin dialect is number 0. Its row 0 is empty, so that a zeroed kind means "any op".
+enum { ANY_OP, BUILTIN_MODULE, BUILTIN_CAST };
+
+typedef enum {
+  PURE = 1 << 0,     // no side effects: may be removed, merged and, unless MAY_TRAP, hoisted
+  MAY_TRAP = 1 << 1, // undefined for some operands; see `speculatable`
+  RECURSIVE_EFFECTS = 1 << 2, // has just the effects of the ops in its regions
+  ALLOCATES = 1 << 3,         // may be removed when unused, but two are never merged
+  COMMUTATIVE = 1 << 4,
+  IDEMPOTENT = 1 << 5,  // f(f(x)) = f(x), or f(x, x) = x
+  INVOLUTION = 1 << 6,  // f(f(x)) = x
+  ELEMENTWISE = 1 << 7, // applies to scalars, and to each element of shaped operands
+  CONSTANT = 1 << 8,    // its one result is its `value` attribute
+  TERMINATOR = 1 << 9,
+  ISOLATED = 1 << 10,      // its regions use no value from outside
+  SINGLE_BLOCK = 1 << 11,  // each region has at most one block
+  NO_TERMINATOR = 1 << 12, // its blocks need none
+  GRAPH_REGIONS = 1 << 13, // uses need not follow definitions
+  SYMBOL = 1 << 14,        // named by `sym_name`
+  SYMBOL_TABLE = 1 << 15,
+  FUNCTION = 1 << 16,   // has `function_type`, `arg_attrs`, `res_attrs` and a body
+  CALL = 1 << 17,       // calls the symbol in `callee`
+  BOOTSTRAPS = 1 << 18, // takes milliseconds when encrypted: worth a worker
+  UNREGISTERED = 1 << 19,
+} Trait;
+
+typedef struct Datum Datum;
+typedef struct Eval Eval;
+typedef struct Fold Fold;
+typedef struct OpState OpState;
+typedef struct Pattern Pattern;
+typedef struct RunPlan RunPlan;
+typedef struct Verifier Verifier;
+
+typedef struct {
+  uint32_t first, count;
+} Span;
+
+typedef struct OpDef {
+  const char *name;
+  const char *signature;
+  const char *format; // see syntax/format.h; with neither this nor `parse`, generic form only
+  uint32_t traits;
+  const char *doc;
+  // Checks beyond the signature. Runs after the op's regions have been verified.
+  bool (*verify)(Context *context, Op *op);
+  // Checks that need other symbols: see `verifier_lookup`. Runs once all ops are verified.
+  bool (*verify_symbols)(Context *context, Op *op, Verifier *verifier);
+  bool (*parse)(Parser *parser, OpState *state);
+  void (*print)(Printer *printer, Op *op);
+  // Appends the name that MLIR would print for a result, such as `c0_i32`; nothing for a number.
+  void (*suggest_name)(Buffer *name, const Op *op, uint32_t result);
+  const char *default_dialect; // whose ops drop their prefix directly inside this one
+  bool (*fold)(Fold *fold, Op *op);
+  const Pattern *canonicalize; // ends with an empty pattern
+  bool (*eval)(Eval *eval, Op *op, Datum *operands, Datum *results);
+  // Before a run: declares the keys and the work that the op needs.
+  bool (*plan)(RunPlan *plan, Op *op);
+  // For a branch: the operands that become the arguments of a successor.
+  Span (*successor_operands)(const Op *op, uint32_t successor);
+  bool (*speculatable)(const Op *op); // for a MAY_TRAP op: true if this one cannot
+  const void *data;                   // for hooks that several rows share
+} OpDef;
+
+typedef struct {
+  const char *name;
+  const char *description; // completes "operand #0 must be ..."
+  bool (*holds)(const Type *type);
+} TypeConstraint;
+
+typedef struct AttrConstraint {
+  const char *name;
+  const char *description;
+  bool (*holds)(const Attr *attr);
+  // What an absent property means. That value is never stored, and the generic form prints it.
+  Attr *(*implied)(Context *context);
+  // The spelling inside a custom form, such as `slt` for 2; by default the attribute's own.
+  Attr *(*parse)(Parser *parser);
+  void (*print)(Printer *printer, Attr *attr);
+} AttrConstraint;
+
+struct Dialect {
+  const char *name;
+  const char *doc;
+  const OpDef *ops;
+  uint32_t op_count;
+  // Each list may be NULL, and ends with NULL or with a row that has no name.
+  const TypeDef *const *types;
+  const AttrDef *const *attrs;
+  const TypeConstraint *type_constraints;
+  const AttrConstraint *attr_constraints;
+  // Properties print among the other attributes, as in Concrete's MLIR 16, and not in `<{...}>`.
+  bool inline_properties;
+  // A detached op that gives a folded constant, or NULL if there is none for this type.
+  Op *(*make_constant)(Context *context, Attr *value, Type *type, Loc loc);
+};

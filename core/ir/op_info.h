@@ -1,0 +1,64 @@
+// What a context knows about one kind of op: its row, with the signature parsed on first use.
+#pragma once
+
+#include "ir/op_def.h"
+
+typedef struct Constraint Constraint;
+
+typedef enum { EXACTLY_ONE, OPTIONAL, VARIADIC } Arity;
+
+// A named group of operands, results, regions or successors.
+typedef struct {
+  Text name;
+  Arity arity;
+  const Constraint *constraint; // operands and results only
+} Group;
+
+typedef struct {
+  const Group *items;
+  uint32_t count;
+  uint32_t flexible_count; // groups that are not EXACTLY_ONE
+} Groups;
+
+typedef struct {
+  Name *name;
+  bool optional;
+  const AttrConstraint *constraint;
+  Attr *implied; // or NULL
+} Property;
+
+enum { TYPE_VARIABLE_COUNT = 26 };
+
+struct OpInfo {
+  OpKind kind;
+  uint32_t traits;
+  Name *name;
+  const OpDef *def;       // an empty row if unregistered
+  const Dialect *dialect; // NULL if unregistered
+  Groups operands, results, regions, successors;
+  const Property *properties;
+  uint32_t property_count;
+  bool has_implied_properties;
+  const void *compiled_format; // belongs to syntax/
+};
+
+OpInfo *op_info(Context *context, OpKind kind);
+// Never NULL: a name without a row gets a new kind with the trait UNREGISTERED.
+OpInfo *op_info_named(Context *context, Name *name);
+const Dialect *dialect_named(const Context *context, Text name);
+const Property *find_property(const OpInfo *info, const Name *name);
+
+// The types bound so far to a signature's variables. Zeroing `bound` resets it.
+typedef struct {
+  uint32_t bound; // one bit per variable
+  Type *types[TYPE_VARIABLE_COUNT];
+} TypeBindings;
+
+// Binds variables as it goes. `element<T>` and `bools<T>` hold while T is unbound.
+bool constraint_holds(Context *context, const Constraint *constraint, Type *type,
+                      TypeBindings *bindings);
+// The one type that meets the constraint given these bindings, or NULL if that is open.
+Type *constraint_infer(Context *context, const Constraint *constraint,
+                       const TypeBindings *bindings);
+void describe_constraint(Buffer *out, Context *context, const Constraint *constraint,
+                         const TypeBindings *bindings);

@@ -1,0 +1,11 @@
+// Types and attributes as MLIR 22 spells them: for the printer and for diagnostics.
+#pragma once
+
+#include "ir/attr.h"
+
+void write_type(Buffer *out, const Type *type);
+void write_attr(Buffer *out, const Attr *attr);
+
+// NUL-terminated and kept in the context. Not thread-safe, unlike the two above.
+const char *type_text(Context *context, Type *type);
+const char *attr_text(Context *context, Attr *attr);

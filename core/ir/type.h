@@ -1,0 +1,101 @@
+// Interned types. One struct serves every kind; fields that a kind does not use are zero.
+#pragma once
+
+#include "ir/context.h"
+
+typedef enum {
+  TYPE_INTEGER,  // width, signedness
+  TYPE_INDEX,    // width is 64
+  TYPE_FLOAT,    // width, format
+  TYPE_COMPLEX,  // element
+  TYPE_NONE,     //
+  TYPE_TUPLE,    // members
+  TYPE_FUNCTION, // members: `input_count` inputs, then the results
+  TYPE_VECTOR,   // shape, element, scalable_axes
+  TYPE_TENSOR,   // shape or unranked, element, layout (its encoding)
+  TYPE_MEMREF,   // shape or unranked, element, layout, memory_space
+  TYPE_DIALECT,  // def, parameters
+  TYPE_OPAQUE,   // text: all that follows `!` in a type of an unregistered dialect
+} TypeKind;
+
+typedef enum { SIGNLESS, SIGNED, UNSIGNED } Signedness;
+
+#define DYNAMIC_SIZE INT64_MIN
+
+typedef struct FloatFormat FloatFormat;
+
+// A dialect's type, such as `!FHE.eint<4>`, is a row and some integers.
+typedef struct TypeDef {
+  const char *name; // "FHE.eint"
+  const char *doc;
+  // Both handle what follows the name, and may be NULL if nothing does.
+  Type *(*parse)(Parser *parser, const struct TypeDef *def);
+  void (*write)(Buffer *out, const Type *type);
+} TypeDef;
+
+struct Type {
+  TypeKind kind;
+  Signedness signedness;
+  uint32_t width;
+  bool unranked;
+  uint32_t rank;
+  const int64_t *shape;
+  uint32_t scalable_axes; // one bit per axis
+  Type *element;
+  Attr *layout, *memory_space;
+  const FloatFormat *format;
+  uint32_t member_count, input_count;
+  Type *const *members;
+  const TypeDef *def;
+  uint32_t parameter_count;
+  const int64_t *parameters;
+  Text text;
+  // Derived, and not part of the identity.
+  uint32_t id;           // dense, from 1: for side tables
+  int64_t element_count; // 1 if not shaped; -1 if dynamic or past 2^63
+  Text spelling;         // see `type_text`
+};
+
+// The arrays and text of `key` are copied if the type is new.
+Type *intern_type(Context *context, const Type *key);
+
+Type *integer_type(Context *context, uint32_t width); // signless
+Type *integer_type_with_sign(Context *context, uint32_t width, Signedness signedness);
+Type *float_type(Context *context, const FloatFormat *format);
+Type *complex_type(Context *context, Type *element);
+Type *none_type(Context *context);
+Type *tuple_type(Context *context, Type *const *members, uint32_t count);
+Type *function_type(Context *context, Type *const *inputs, uint32_t input_count,
+                    Type *const *results, uint32_t result_count);
+Type *tensor_type(Context *context, const int64_t *shape, uint32_t rank, Type *element);
+Type *dialect_type(Context *context, const TypeDef *def, const int64_t *parameters, uint32_t count);
+// `type` with another element type; for a type that is not shaped, `element` itself.
+Type *with_element_type(Context *context, const Type *type, Type *element);
+// A shaped type with another shape.
+Type *with_shape(Context *context, const Type *type, const int64_t *shape, uint32_t rank);
+
+static inline bool is_shaped(const Type *type) {
+  return type->kind == TYPE_TENSOR || type->kind == TYPE_VECTOR || type->kind == TYPE_MEMREF;
+}
+static inline bool is_ranked_tensor(const Type *type) {
+  return type->kind == TYPE_TENSOR && !type->unranked;
+}
+static inline bool has_static_shape(const Type *type) { return type->element_count >= 0; }
+static inline bool is_signless(const Type *type) {
+  return type->kind == TYPE_INTEGER && type->signedness == SIGNLESS;
+}
+static inline bool is_integer_or_index(const Type *type) {
+  return type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX;
+}
+// The element type of a shaped type, else the type itself.
+static inline Type *element_type(Type *type) { return is_shaped(type) ? type->element : type; }
+static inline uint32_t function_result_count(const Type *function) {
+  return function->member_count - function->input_count;
+}
+static inline Type *const *function_results(const Type *function) {
+  return function->members + function->input_count;
+}
+// True too if neither is shaped.
+bool same_shape(const Type *a, const Type *b);
+// Equal wherever both are known, as MLIR's `verifyCompatibleShape` has it.
+bool compatible_shapes(const Type *a, const Type *b);

@@ -1,0 +1,11 @@
+// Checks signatures, traits, dominance, symbols and each row's own rules.
+#pragma once
+
+#include "ir/op.h"
+
+// Reports the first fault in `root` or under it.
+bool verify(Context *context, Op *root);
+// The signature and the row's `verify` hook alone, for an op that was just built.
+bool verify_op(Context *context, Op *op);
+// For a row's `verify_symbols` hook. NULL if there is no such symbol.
+Op *verifier_lookup(Verifier *verifier, const Op *user, const Attr *reference);

@@ -1,0 +1,68 @@
+// What a pass is, and what it sees while it runs. A new pass is one file and one row of its
+// folder's list.
+#pragma once
+
+#include "ir/op.h"
+
+typedef struct Rewriter Rewriter;
+typedef struct PatternLibrary PatternLibrary;
+typedef struct Pass Pass;
+
+typedef enum {
+  OPTION_BOOL,
+  OPTION_INTEGER,
+  OPTION_NUMBER,
+  OPTION_CHOICE,
+  OPTION_TEXT,
+  OPTION_LIST, // comma-separated
+} OptionKind;
+
+// The pipeline parser refuses unknown options and values of the wrong kind.
+typedef struct {
+  const char *name;
+  OptionKind kind;
+  const char *default_value;
+  const char *doc;
+  const char *choices; // "auto|native|crt"
+} OptionDef;
+
+typedef struct {
+  const char *name;
+  const char *doc;
+  const OptionDef *options; // may be NULL; ends with a row that has no name
+  // Returns false after reporting an error. The manager verifies the IR if it changed.
+  bool (*run)(Pass *pass);
+  // In place of `run`, for a named pipeline: writes the pipeline text that it stands for, which may
+  // depend on the options and on `pass->root` as it is when the pipeline is reached.
+  bool (*expand)(Pass *pass, Buffer *pipeline);
+  // Comma-separated attributes that this pass acts on. An earlier rewrite that loses one is warned
+  // of.
+  const char *reads_attributes;
+  bool whole_module;          // may not be nested under another op
+  bool skipped_in_simulation; // it only gives ciphertexts their masks
+} PassDef;
+
+struct Pass {
+  const PassDef *def;
+  Context *context;
+  Rewriter *rewriter;
+  Op *root;                       // the module, or the op that the pipeline nests this pass under
+  Loc loc;                        // of the pass in the pipeline text
+  const PatternLibrary *patterns; // the user's patterns and conversions, or NULL
+  const Text *option_values;      // one for each of `def->options`
+};
+
+Text option_text(const Pass *pass, const char *name);
+bool option_bool(const Pass *pass, const char *name);
+int64_t option_integer(const Pass *pass, const char *name);
+double option_number(const Pass *pass, const char *name);
+// Takes the next item off a list option's text; false when none is left.
+bool next_list_item(Text *list, Text *item);
+
+// One list for each folder of passes, ending with NULL.
+extern const PassDef *const transform_passes[];
+extern const PassDef *const conversion_passes[];
+extern const PassDef *const loop_passes[];
+extern const PassDef *const fhe_passes[];
+extern const PassDef *const tfhe_passes[];
+extern const PassDef *const user_passes[];

@@ -1,0 +1,82 @@
+#include "support/text.h"
+
+#include "support/vec.h"
+
+#include <stdio.h>
+
+int text_compare(Text a, Text b) {
+  uint32_t shared = MIN(a.length, b.length);
+  int order = shared ? memcmp(a.data, b.data, shared) : 0;
+  return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+Text text_copy(Arena *arena, Text text) {
+  char *copy = arena_allocate(arena, (uint64_t)text.length + 1);
+  if (text.length)
+    memcpy(copy, text.data, text.length);
+  return (Text){copy, text.length};
+}
+
+static void buffer_vformat(Buffer *buffer, const char *format, va_list arguments) {
+  va_list again;
+  va_copy(again, arguments);
+  char *end = buffer_reserve(buffer, 64);
+  uint32_t room = buffer->capacity - buffer->length;
+  uint32_t length = (uint32_t)vsnprintf(end, room, format, arguments);
+  if (length >= room)
+    vsnprintf(buffer_reserve(buffer, length), length + 1, format, again);
+  va_end(again);
+  buffer->length += length;
+}
+
+const char *arena_vformat(Arena *arena, const char *format, va_list arguments) {
+  Buffer buffer = {0};
+  buffer_vformat(&buffer, format, arguments);
+  return buffer_finish(&buffer, arena).data;
+}
+
+const char *arena_format(Arena *arena, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  const char *text = arena_vformat(arena, format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void buffer_grow(Buffer *buffer, uint64_t extra) {
+  buffer->data = vec_grow(buffer->data, &buffer->capacity, buffer->length + extra + 1, 1);
+}
+
+void buffer_unsigned(Buffer *buffer, uint64_t number) {
+  unsigned digits = 1;
+  for (uint64_t rest = number; rest >= 10; rest /= 10)
+    digits++;
+  char *first = buffer_reserve(buffer, digits);
+  buffer->length += digits;
+  for (; digits--; number /= 10)
+    first[digits] = (char)('0' + number % 10);
+}
+
+void buffer_signed(Buffer *buffer, int64_t number) {
+  if (number < 0)
+    buffer_char(buffer, '-');
+  buffer_unsigned(buffer, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+}
+
+void buffer_format(Buffer *buffer, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  buffer_vformat(buffer, format, arguments);
+  va_end(arguments);
+}
+
+void buffer_free(Buffer *buffer) {
+  free(buffer->data);
+  *buffer = (Buffer){0};
+}
+
+Text buffer_finish(Buffer *buffer, Arena *arena) {
+  Text text = text_copy(arena, buffer_view(buffer));
+  buffer_free(buffer);
+  return text;
+}
