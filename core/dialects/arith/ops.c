@@ -1,0 +1,3 @@
+#include "dialects/arith/arith.h"
+
+const Dialect arith_dialect = {.name = "arith"};

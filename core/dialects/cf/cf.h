@@ -1,0 +1,28 @@
+// The cf dialect: branches between the blocks of a region, and assertions.
+#pragma once
+
+#include "dialects/dialects.h"
+
+typedef struct Rewriter Rewriter;
+
+enum {
+  CF_ASSERT = FIRST_KIND(DIALECT_CF),
+  CF_BR,
+  CF_COND_BR,
+  CF_SWITCH,
+};
+
+// A successor and the values that become its arguments.
+typedef struct {
+  Block *block;
+  Value *const *operands;
+  uint32_t operand_count;
+} Jump;
+
+// The builders insert at the rewriter's insertion point, with its location.
+Op *build_br(Rewriter *rewriter, Jump target);
+Op *build_cond_br(Rewriter *rewriter, Value *condition, Jump if_true, Jump if_false);
+// `flag` is an integer, not an index. Each of the `count` values is truncated or sign-extended to
+// it.
+Op *build_switch(Rewriter *rewriter, Value *flag, Jump otherwise, const int64_t *values,
+                 const Jump *cases, uint32_t count);

@@ -1,0 +1,3 @@
+#include "dialects/cf/cf.h"
+
+const Dialect cf_dialect = {.name = "cf"};

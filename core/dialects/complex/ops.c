@@ -1,0 +1,3 @@
+#include "dialects/complex/complex.h"
+
+const Dialect complex_dialect = {.name = "complex"};

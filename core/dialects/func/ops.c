@@ -1,0 +1,3 @@
+#include "dialects/func/func.h"
+
+const Dialect func_dialect = {.name = "func"};
