@@ -1,0 +1,13 @@
+// The affine dialect's index arithmetic. Maps and expressions are in ir/affine.h.
+#pragma once
+
+#include "dialects/dialects.h"
+#include "ir/affine.h"
+
+typedef struct Rewriter Rewriter;
+
+enum { AFFINE_APPLY = FIRST_KIND(DIALECT_AFFINE) };
+
+// The value of `expr`, which has no symbols, at `dims`: one of them, a constant, or an affine.apply
+// of those that it uses.
+Value *build_affine_apply(Rewriter *rw, AffineExpr *expr, Value *const *dims, uint32_t dim_count);

@@ -1,0 +1,3 @@
+#include "dialects/affine/affine.h"
+
+const Dialect affine_dialect = {.name = "affine"};

@@ -1,0 +1,3 @@
+#include "dialects/bufferization/bufferization.h"
+
+const Dialect bufferization_dialect = {.name = "bufferization"};

@@ -1,0 +1,39 @@
+// The linalg dialect: a loop nest as one op.
+#pragma once
+
+#include "dialects/dialects.h"
+#include "ir/affine.h"
+
+typedef struct Rewriter Rewriter;
+
+enum {
+  LINALG_GENERIC = FIRST_KIND(DIALECT_LINALG), // (inputs..., outputs...)
+  LINALG_YIELD,
+  LINALG_INDEX,
+  LINALG_FILL, // (scalar, output); has a body, as linalg.generic does
+};
+
+// What makes a linalg.generic on tensors. Every loop must be a plain result of some map, which
+// gives its size. An input may be a scalar, whose map has no results.
+typedef struct {
+  Value *const *operands; // the inputs, then the outputs
+  Attr *const *maps;      // for each operand, from the loop indices to its own
+  uint32_t input_count, output_count;
+  uint32_t reductions; // one bit for each loop that is a reduction; the others are parallel
+} Generic;
+
+// Creates the op and moves the insertion point into its body, whose arguments are one element of
+// each operand.
+Op *begin_generic(Rewriter *rw, const Generic *generic);
+// Yields one value for each output, and moves the insertion point to after the op.
+void end_generic(Rewriter *rw, Op *op, Value *const *yielded);
+Value *build_linalg_index(Rewriter *rw, uint32_t loop);
+
+// These take a verified linalg.generic or linalg.fill.
+uint32_t linalg_input_count(const Op *op);
+uint32_t linalg_loop_count(const Op *op);
+bool linalg_is_reduction(const Op *op, uint32_t loop);
+// The index along `axis` of an operand, over the loop indices; NULL if it is just loop `axis`.
+AffineExpr *linalg_subscript(const Op *op, uint32_t operand, uint32_t axis);
+// The first operand and axis whose subscript is this loop's index. Their size is the loop's.
+bool linalg_loop_source(const Op *op, uint32_t loop, uint32_t *operand, uint32_t *axis);

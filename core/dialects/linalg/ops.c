@@ -1,0 +1,3 @@
+#include "dialects/linalg/linalg.h"
+
+const Dialect linalg_dialect = {.name = "linalg"};

@@ -1,0 +1,3 @@
+#include "dialects/scf/scf.h"
+
+const Dialect scf_dialect = {.name = "scf"};

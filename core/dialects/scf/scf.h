@@ -1,0 +1,83 @@
+// The scf dialect. A `begin_` builder creates an op at the rewriter's insertion point and moves
+// that point into its body; the matching `end_` adds the terminator and moves it to after the op.
+#pragma once
+
+#include "dialects/dialects.h"
+#include "dialects/tensor/mixed.h"
+
+typedef struct Rewriter Rewriter;
+
+enum {
+  SCF_FOR = FIRST_KIND(DIALECT_SCF), // (lower, upper, step, inits...); body (index, carried...)
+  SCF_IF,                            // the else region may be empty
+  SCF_WHILE,
+  SCF_CONDITION,
+  SCF_YIELD,
+  SCF_EXECUTE_REGION,
+  SCF_INDEX_SWITCH, // region 0 is the default
+  SCF_PARALLEL,
+  SCF_REDUCE,
+  SCF_REDUCE_RETURN,
+  SCF_FORALL, // (dynamic bounds..., outputs...); body (indices..., shared outputs...)
+  SCF_FORALL_IN_PARALLEL,
+};
+
+enum { FOR_LOWER, FOR_UPPER, FOR_STEP, FOR_FIRST_INIT };
+
+static inline Value *for_index(const Op *loop) { return op_body(loop, 0)->arguments[0]; }
+static inline Value *for_carried(const Op *loop, uint32_t i) {
+  return op_body(loop, 0)->arguments[1 + i];
+}
+static inline Value *for_init(const Op *loop, uint32_t i) {
+  return op_operand(loop, FOR_FIRST_INIT + i);
+}
+static inline Value *for_yielded(const Op *loop, uint32_t i) {
+  return op_operand(op_body(loop, 0)->last, i);
+}
+// True for an scf.for with `parallel = true`.
+bool is_marked_parallel(const Op *op);
+// Of an scf.for, scf.parallel or scf.forall. False unless bounds and steps are valid constants.
+bool loop_trip_count(const Op *loop, uint64_t *count);
+
+// The ranges of an scf.for (one), scf.parallel or scf.forall. Its body's first `rank` arguments
+// are the indices, and the op's last `result_count` operands are the initial values.
+typedef struct {
+  uint32_t rank;
+  Mixed lower[MAX_RANK], upper[MAX_RANK], step[MAX_RANK];
+} LoopBounds;
+
+void loop_bounds(LoopBounds *bounds, const Op *loop);
+
+typedef enum { LOOP_UNMARKED, LOOP_PARALLEL, LOOP_SEQUENTIAL } LoopMark; // `parallel = true|false`
+
+Op *begin_for(Rewriter *rw, Value *lower, Value *upper, Value *step, Value *const *inits,
+              uint32_t count, LoopMark mark);
+// From 0 to `size` in steps of 1.
+Op *begin_counted_for(Rewriter *rw, int64_t size, Value *const *inits, uint32_t count,
+                      LoopMark mark);
+// One value for each result of the loop.
+void end_for(Rewriter *rw, Op *loop, Value *const *yielded);
+
+// Counted loops over a static shape that carry one value. With no axes there is no loop.
+//
+//   LoopNest nest;
+//   begin_nest(rw, &nest, type->shape, type->rank, build_empty(rw, type), LOOP_PARALLEL);
+//   Value *element = build_extract(rw, input, nest.indices);
+//   Value *result = end_nest(rw, &nest, build_insert(rw, element, nest.carried, nest.indices));
+typedef struct {
+  uint32_t depth;
+  Op *loops[MAX_RANK];
+  Value *indices[MAX_RANK];
+  Value *carried; // in the innermost body
+} LoopNest;
+
+void begin_nest(Rewriter *rw, LoopNest *nest, const int64_t *sizes, uint32_t depth, Value *init,
+                LoopMark mark);
+Value *end_nest(Rewriter *rw, const LoopNest *nest, Value *yielded);
+
+// Leaves the insertion point in the body, before an empty scf.forall.in_parallel. The caller puts
+// tensor.parallel_insert_slice ops into `forall_writes`.
+Op *begin_forall(Rewriter *rw, const LoopBounds *bounds, Value *const *outputs, uint32_t count);
+static inline Block *forall_writes(const Op *forall) {
+  return op_body(op_body(forall, 0)->last, 0);
+}

@@ -1,0 +1,3 @@
+#include "dialects/tensor/tensor.h"
+
+const Dialect tensor_dialect = {.name = "tensor"};

@@ -1,0 +1,63 @@
+// The tensor dialect. Builders create ops at the rewriter's insertion point.
+#pragma once
+
+#include "dialects/dialects.h"
+#include "dialects/tensor/mixed.h"
+
+typedef struct Rewriter Rewriter;
+
+enum {
+  TENSOR_EMPTY = FIRST_KIND(DIALECT_TENSOR), // (dynamic sizes...)
+  TENSOR_EXTRACT,                            // (tensor, indices...)
+  TENSOR_INSERT,                             // (scalar, dest, indices...)
+  TENSOR_EXTRACT_SLICE,                      // (source, ...): see `slice_of`
+  TENSOR_INSERT_SLICE,                       // (source, dest, ...)
+  TENSOR_PARALLEL_INSERT_SLICE,              // (source, dest, ...), in scf.forall.in_parallel
+  TENSOR_FROM_ELEMENTS,
+  TENSOR_GENERATE, // (dynamic sizes...), with a body that takes the indices
+  TENSOR_YIELD,
+  TENSOR_SPLAT,
+  TENSOR_CAST,
+  TENSOR_DIM,
+  TENSOR_RANK,
+  TENSOR_RESHAPE,
+  TENSOR_COLLAPSE_SHAPE, // `reassociation`: an array of arrays of axes
+  TENSOR_EXPAND_SHAPE,   // likewise, and `static_output_shape`
+  TENSOR_PAD,
+  TENSOR_CONCAT,
+};
+
+// Along each axis of the larger tensor, the elements `offset + i * stride` for i below `size`.
+typedef struct {
+  uint32_t rank;
+  Mixed offsets[MAX_RANK], sizes[MAX_RANK], strides[MAX_RANK];
+} Slice;
+
+// The slice that one of the three slice ops names.
+void slice_of(Slice *slice, const Op *op);
+// All of a tensor of static shape; the caller then narrows some axes.
+void whole_slice(Slice *slice, const Type *type);
+// Adds a last axis that is taken whole, for a conversion that gives each element one.
+void slice_append_axis(Slice *slice, int64_t size);
+
+// `type` has a static shape. An evaluated tensor.empty holds zeros.
+Value *build_empty(Rewriter *rw, Type *type);
+// Both take one index for each axis of the tensor.
+Value *build_extract(Rewriter *rw, Value *tensor, Value *const *indices);
+Value *build_insert(Rewriter *rw, Value *scalar, Value *tensor, Value *const *indices);
+// `type` may leave out axes of size 1; if it is NULL, all are kept.
+Value *build_extract_slice(Rewriter *rw, Type *type, Value *tensor, const Slice *slice);
+Value *build_insert_slice(Rewriter *rw, Value *source, Value *dest, const Slice *slice);
+void build_parallel_insert_slice(Rewriter *rw, Value *source, Value *dest, const Slice *slice);
+// `tensor[indices..., :, :]` for `count` leading indices. The remaining sizes are static.
+Value *build_extract_row(Rewriter *rw, Value *tensor, Value *const *indices, uint32_t count);
+Value *build_insert_row(Rewriter *rw, Value *row, Value *tensor, Value *const *indices,
+                        uint32_t count);
+// `type->element_count` elements, in row-major order.
+Value *build_from_elements(Rewriter *rw, Type *type, Value *const *elements);
+Value *build_splat(Rewriter *rw, Type *type, Value *scalar);
+// The same elements in another static shape: `tensor` itself, one collapse_shape or expand_shape
+// where one will do, else one of each.
+Value *build_reshape(Rewriter *rw, Value *tensor, const int64_t *shape, uint32_t rank);
+// A size as an index value: a constant if it is static.
+Value *build_dim(Rewriter *rw, Value *tensor, uint32_t axis);
