@@ -1,0 +1,79 @@
+// Writes IR as MLIR 22 does. After the entry points come the pieces for the `print` hooks of ops.
+#pragma once
+
+#include "ir/op.h"
+
+// The lines that an op takes, regions included, counted from 1 at the start of the printed text.
+typedef struct {
+  Op *op;
+  uint32_t first_line, last_line;
+} OpSpan;
+
+typedef VEC(OpSpan) OpSpans;
+
+// Zeroed options, or NULL, print as `mlir-opt` does.
+typedef struct {
+  bool generic;
+  bool locations;
+  // Values and blocks keep their source names, and others are named after their ids, so an op that
+  // a pass leaves alone prints the same before and after it.
+  bool stable_names;
+  // The IR may not verify: an op that fails `verify_op` quietly takes the generic form.
+  bool unverified;
+  bool skip_regions; // each prints as `{...}`
+  // If not 0, dense elements past this many print as `dense<"...">`, which cannot be read back.
+  uint32_t element_limit;
+  OpSpans *spans; // if not NULL, gets each printed op, in order of first line
+} PrintOptions;
+
+// A whole file: attribute aliases, the op, file metadata and a final newline.
+void print_module(Buffer *out, Context *context, Op *module, const PrintOptions *options);
+// One op, attached or not, with no aliases and no final newline. With `stable_names` this costs
+// only the op's own size; without, the values of the enclosing function are numbered first.
+// Both use the `scratch` of values and blocks.
+void print_op(Buffer *out, Context *context, Op *op, const PrintOptions *options);
+
+// --- For hooks. A hook starts right after the op's name, so it writes its own first space. Nothing
+// here adds a space unless its comment shows one. A hook sees only ops that pass `verify_op`.
+
+Context *printer_context(const Printer *printer);
+Buffer *printer_buffer(Printer *printer); // for anything else; must get no newline
+void print_string(Printer *printer, const char *string);
+void print_integer(Printer *printer, int64_t value);
+void print_newline(Printer *printer);                // and indents to the op's level
+void print_symbol_name(Printer *printer, Text name); // @name
+
+void print_type(Printer *printer, Type *type);
+void print_types(Printer *printer, Type *const *types, uint32_t count); // a, b
+// ` -> a` or ` -> (a, b)`; nothing if there are none.
+void print_optional_arrow_types(Printer *printer, Type *const *types, uint32_t count);
+void print_attr(Printer *printer, Attr *attr);
+void print_integer_list(Printer *printer, const Attr *dense_array); // [1, 2]
+// ` {...}` or ` attributes {...}`, or nothing if no entry is left. `elided` holds names separated
+// by spaces, or is NULL. `operandSegmentSizes` is always left out. `dictionary` may be NULL.
+void print_attr_dict(Printer *printer, Attr *dictionary, const char *elided);
+void print_attr_dict_with_keyword(Printer *printer, Attr *dictionary, const char *elided);
+
+static inline Span all_operands(const Op *op) { return (Span){0, op->operand_count}; }
+static inline Span all_results(const Op *op) { return (Span){0, op->result_count}; }
+
+void print_value(Printer *printer, const Value *value);
+void print_operands(Printer *printer, const Op *op, Span operands);      // %a, %b
+void print_operand_types(Printer *printer, const Op *op, Span operands); // a, b
+void print_result_types(Printer *printer, const Op *op, Span results);   // a, b
+// `(a, b) -> c`
+void print_functional_type(Printer *printer, const Op *op, Span operands, Span results);
+// `[%a, 4, %b]`: each DYNAMIC_SIZE in the dense array stands for the next of `operands`.
+void print_mixed_list(Printer *printer, const char *brackets, const Op *op, Span operands,
+                      const Attr *dense_array);
+// `%a: type {attrs}`; `attrs` may be NULL.
+void print_argument(Printer *printer, const Value *argument, Attr *attrs);
+// `(%a = %x, %b = %y)`, with an argument for each operand.
+void print_assignments(Printer *printer, Value *const *arguments, const Op *op, Span operands);
+void print_successor(Printer *printer, const Block *block); // ^bb1
+
+enum {
+  HIDE_ENTRY_ARGUMENTS = 1, // the custom form has declared them
+  HIDE_TERMINATORS = 2,     // those with no operands and no attributes
+};
+void print_region(Printer *printer, Region *region, unsigned flags); // {...}
