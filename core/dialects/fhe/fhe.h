@@ -1,0 +1,80 @@
+// Concrete's FHE dialect: arithmetic and table lookups on encrypted scalars.
+#pragma once
+
+#include "dialects/dialects.h"
+
+enum {
+  FHE_ZERO = FIRST_KIND(DIALECT_FHE),
+  FHE_ZERO_TENSOR,
+  FHE_ADD_EINT_INT,
+  FHE_ADD_EINT,
+  FHE_SUB_EINT_INT,
+  FHE_SUB_INT_EINT,
+  FHE_SUB_EINT,
+  FHE_NEG_EINT,
+  FHE_MUL_EINT_INT,
+  FHE_MUL_EINT,
+  FHE_MAX_EINT,
+  FHE_TO_SIGNED,
+  FHE_TO_UNSIGNED,
+  FHE_APPLY_LOOKUP_TABLE,
+  FHE_ROUND,
+  FHE_LSB,
+  FHE_REINTERPRET_PRECISION,
+  FHE_CHANGE_PARTITION,
+  FHE_GEN_GATE,
+  FHE_AND,
+  FHE_OR,
+  FHE_NAND,
+  FHE_XOR,
+  FHE_NOT,
+  FHE_MUX,
+  FHE_TO_BOOL,
+  FHE_FROM_BOOL,
+};
+
+// Each of the three types has one parameter, its width; that of `!FHE.ebool` is 2.
+extern const TypeDef fhe_eint_def, fhe_esint_def, fhe_ebool_def;
+extern const AttrDef fhe_partition_def;
+
+enum {
+  EBOOL_WIDTH = 2,
+  // A wider type verifies, but with its padding bit it does not fit a word, so it cannot run.
+  MAX_EINT_WIDTH = 63,
+};
+
+// A unit attribute. The op's result may leave its type on purpose, so it gets no overflow warning.
+#define FHE_WRAPS "FHE.wraps"
+
+Type *eint_type(Context *context, uint32_t width, bool is_signed);
+Type *ebool_type(Context *context);
+
+// These three are false for tensors. `is_eint` holds for both `!FHE.eint` and `!FHE.esint`.
+static inline bool is_eint(const Type *type) {
+  return type->def == &fhe_eint_def || type->def == &fhe_esint_def;
+}
+static inline bool is_ebool(const Type *type) { return type->def == &fhe_ebool_def; }
+static inline bool is_fhe_scalar(const Type *type) { return is_eint(type) || is_ebool(type); }
+
+// The rest take an FHE scalar type or a tensor of them.
+static inline uint32_t eint_width(const Type *type) {
+  return (uint32_t)(is_shaped(type) ? type->element : type)->parameters[0];
+}
+static inline bool eint_is_signed(const Type *type) {
+  return (is_shaped(type) ? type->element : type)->def == &fhe_esint_def;
+}
+// The least and greatest values of a type of at most MAX_EINT_WIDTH bits.
+static inline int64_t eint_min(const Type *type) {
+  return eint_is_signed(type) ? -(INT64_C(1) << (eint_width(type) - 1)) : 0;
+}
+static inline int64_t eint_max(const Type *type) {
+  if (is_ebool(is_shaped(type) ? type->element : type))
+    return 1;
+  return (int64_t)low_bits(UINT64_MAX, eint_width(type) - eint_is_signed(type));
+}
+
+// What a table entry of `entry_width` bits stands for: it is signed if the lookup's result is.
+static inline int64_t table_entry_value(uint64_t bits, uint32_t entry_width, const Type *result) {
+  return eint_is_signed(result) ? sign_extend(bits, entry_width)
+                                : (int64_t)low_bits(bits, entry_width);
+}

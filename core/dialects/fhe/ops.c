@@ -1,0 +1,3 @@
+#include "dialects/fhe/fhe.h"
+
+const Dialect fhe_dialect = {.name = "FHE"};

@@ -1,0 +1,3 @@
+#include "dialects/fhelinalg/fhelinalg.h"
+
+const Dialect fhelinalg_dialect = {.name = "FHELinalg"};

@@ -1,0 +1,3 @@
+#include "dialects/tracing/tracing.h"
+
+const Dialect tracing_dialect = {.name = "Tracing"};
