@@ -67,6 +67,8 @@ Attr *integer_attr(Context *context, Type *type, int64_t value);
 Attr *bool_attr(Context *context, bool value);
 // An integer or float of at most 64 bits from its bit pattern.
 Attr *scalar_attr(Context *context, Type *type, uint64_t bits);
+// An integer or float of any width from its bytes, laid out as in dense.h.
+Attr *scalar_attr_from_bytes(Context *context, Type *type, const void *bytes);
 // `value` is rounded to the type's format.
 Attr *float_attr(Context *context, Type *type, double value);
 // A small whole number in any integer, index or float type, or a splat of it in a shaped one. NULL

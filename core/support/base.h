@@ -34,3 +34,8 @@ static inline int64_t sign_extend(uint64_t bits, unsigned width) {
     return width ? (int64_t)bits : 0;
   return (int64_t)(bits << (64 - width)) >> (64 - width);
 }
+
+// Unlike memcmp, this takes NULL with a length of 0.
+static inline bool same_bytes(const void *a, const void *b, size_t length) {
+  return length == 0 || a == b || memcmp(a, b, length) == 0;
+}

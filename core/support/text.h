@@ -15,7 +15,7 @@ typedef struct {
 
 static inline Text text_of(const char *string) { return (Text){string, (uint32_t)strlen(string)}; }
 static inline bool text_equal(Text a, Text b) {
-  return a.length == b.length && (!a.length || memcmp(a.data, b.data, a.length) == 0);
+  return a.length == b.length && same_bytes(a.data, b.data, a.length);
 }
 static inline bool text_is(Text text, const char *string) {
   return text_equal(text, text_of(string));

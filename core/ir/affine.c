@@ -1,0 +1,238 @@
+#include "ir/affine.h"
+
+static bool same_expr(const void *item, const void *probe) {
+  const AffineExpr *a = item, *b = probe;
+  return a->kind == b->kind && a->value == b->value && a->lhs == b->lhs && a->rhs == b->rhs;
+}
+
+static AffineExpr *intern_expr(Context *context, AffineExpr key) {
+  uint32_t hash = hash_word(key.kind, (uint64_t)key.value);
+  hash = hash_pointer(hash_pointer(hash, key.lhs), key.rhs);
+  AffineExpr *expr = set_find(&context->affine_exprs, hash, &key, same_expr);
+  if (!expr) {
+    key.depth = key.lhs ? 1 + MAX(key.lhs->depth, key.rhs->depth) : 1;
+    key.has_dims = key.lhs ? key.lhs->has_dims || key.rhs->has_dims : key.kind == AFFINE_DIM;
+    expr = arena_copy(&context->arena, &key, sizeof key);
+    set_add(&context->affine_exprs, hash, expr);
+  }
+  return expr;
+}
+
+AffineExpr *affine_leaf(Context *context, AffineKind kind, int64_t value) {
+  return intern_expr(context, (AffineExpr){.kind = kind, .value = value});
+}
+
+static AffineExpr *constant(Context *context, int64_t value) {
+  return affine_leaf(context, AFFINE_CONSTANT, value);
+}
+
+static bool is_constant(const AffineExpr *expr) { return expr->kind == AFFINE_CONSTANT; }
+
+// `expr` is `x <kind> c`.
+static bool has_constant_rhs(const AffineExpr *expr, AffineKind kind) {
+  return expr->kind == kind && is_constant(expr->rhs);
+}
+
+// False if the result is undefined or does not fit; it then holds the wrapped value, if any.
+static bool apply(int64_t *result, AffineKind kind, int64_t a, int64_t b) {
+  if (kind == AFFINE_ADD)
+    return !__builtin_add_overflow(a, b, result);
+  if (kind == AFFINE_MUL)
+    return !__builtin_mul_overflow(a, b, result);
+  if (b == 0 || (b == -1 && a == INT64_MIN) || (kind == AFFINE_MOD && b < 0))
+    return false;
+  int64_t quotient = a / b, remainder = a % b;
+  if (kind == AFFINE_MOD)
+    *result = remainder < 0 ? remainder + b : remainder;
+  else if (kind == AFFINE_FLOOR_DIV)
+    *result = quotient - (remainder && (remainder < 0) != (b < 0));
+  else
+    *result = quotient + (remainder && (remainder < 0) == (b < 0));
+  return true;
+}
+
+static uint64_t magnitude(int64_t value) {
+  return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+static uint64_t gcd(uint64_t a, uint64_t b) { return b ? gcd(b, a % b) : a; }
+
+// A number that divides every value of the expression.
+static uint64_t known_divisor(const AffineExpr *expr) {
+  uint64_t product;
+  switch (expr->kind) {
+  case AFFINE_CONSTANT:
+    return magnitude(expr->value);
+  case AFFINE_MUL:
+    return __builtin_mul_overflow(known_divisor(expr->lhs), known_divisor(expr->rhs), &product)
+               ? 1
+               : product;
+  case AFFINE_ADD:
+  case AFFINE_MOD:
+    return gcd(known_divisor(expr->lhs), known_divisor(expr->rhs));
+  default:
+    return 1;
+  }
+}
+
+static bool divides(int64_t divisor, const AffineExpr *expr) {
+  return known_divisor(expr) % magnitude(divisor) == 0;
+}
+
+// The rules that + and * share: constants go right and outwards, where they combine.
+static AffineExpr *simplify_commutative(Context *context, AffineKind kind, AffineExpr *lhs,
+                                        AffineExpr *rhs) {
+  if (is_constant(lhs) || (!lhs->has_dims && rhs->has_dims))
+    return affine_binary(context, kind, rhs, lhs);
+  if (is_constant(rhs) && rhs->value == (kind == AFFINE_MUL))
+    return lhs;
+  if (is_constant(rhs) && rhs->value == 0)
+    return rhs;
+  if (!has_constant_rhs(lhs, kind))
+    return NULL;
+  if (!is_constant(rhs))
+    return affine_binary(context, kind, affine_binary(context, kind, lhs->lhs, rhs), lhs->rhs);
+  int64_t combined;
+  if (!apply(&combined, kind, lhs->rhs->value, rhs->value))
+    return NULL;
+  return affine_binary(context, kind, lhs->lhs, constant(context, combined));
+}
+
+// x * a + x * b = x * (a + b)
+static AffineExpr *combine_like_terms(Context *context, AffineExpr *lhs, AffineExpr *rhs) {
+  bool lhs_scaled = has_constant_rhs(lhs, AFFINE_MUL),
+       rhs_scaled = has_constant_rhs(rhs, AFFINE_MUL);
+  AffineExpr *term = lhs_scaled ? lhs->lhs : lhs;
+  int64_t factor;
+  if (term != (rhs_scaled ? rhs->lhs : rhs) ||
+      !apply(&factor, AFFINE_ADD, lhs_scaled ? lhs->rhs->value : 1,
+             rhs_scaled ? rhs->rhs->value : 1))
+    return NULL;
+  return affine_binary(context, AFFINE_MUL, term, constant(context, factor));
+}
+
+// x + (x floordiv c) * -c = x mod c
+static AffineExpr *recognize_modulus(Context *context, AffineExpr *lhs, const AffineExpr *rhs) {
+  if (!has_constant_rhs(rhs, AFFINE_MUL) || !has_constant_rhs(rhs->lhs, AFFINE_FLOOR_DIV))
+    return NULL;
+  AffineExpr *divisor = rhs->lhs->rhs;
+  bool matches = rhs->lhs->lhs == lhs && divisor->value > 0 && rhs->rhs->value == -divisor->value;
+  return matches ? affine_binary(context, AFFINE_MOD, lhs, divisor) : NULL;
+}
+
+static AffineExpr *simplify_quotient(Context *context, AffineKind kind, AffineExpr *lhs,
+                                     AffineExpr *rhs) {
+  int64_t divisor = rhs->value;
+  if (divisor == 1)
+    return lhs;
+  if (has_constant_rhs(lhs, AFFINE_MUL) && lhs->rhs->value % divisor == 0)
+    return affine_binary(context, AFFINE_MUL, lhs->lhs,
+                         constant(context, lhs->rhs->value / divisor));
+  if (kind == AFFINE_FLOOR_DIV && lhs->kind == AFFINE_ADD &&
+      (divides(divisor, lhs->lhs) || divides(divisor, lhs->rhs)))
+    return affine_binary(context, AFFINE_ADD, affine_binary(context, kind, lhs->lhs, rhs),
+                         affine_binary(context, kind, lhs->rhs, rhs));
+  return NULL;
+}
+
+static AffineExpr *simplify_modulus(Context *context, AffineExpr *lhs, AffineExpr *rhs) {
+  int64_t modulus = rhs->value;
+  if (divides(modulus, lhs))
+    return constant(context, 0);
+  if (lhs->kind == AFFINE_ADD && divides(modulus, lhs->lhs))
+    return affine_binary(context, AFFINE_MOD, lhs->rhs, rhs);
+  bool drops_rhs =
+      lhs->kind == AFFINE_ADD || (has_constant_rhs(lhs, AFFINE_MOD) && lhs->rhs->value > 0);
+  if (drops_rhs && divides(modulus, lhs->rhs))
+    return affine_binary(context, AFFINE_MOD, lhs->lhs, rhs);
+  return NULL;
+}
+
+static AffineExpr *simplify(Context *context, AffineKind kind, AffineExpr *lhs, AffineExpr *rhs) {
+  int64_t value;
+  if (is_constant(lhs) && is_constant(rhs))
+    return apply(&value, kind, lhs->value, rhs->value) ? constant(context, value) : NULL;
+  if (kind == AFFINE_MUL)
+    return simplify_commutative(context, kind, lhs, rhs);
+  if (kind == AFFINE_ADD) {
+    AffineExpr *sum = simplify_commutative(context, kind, lhs, rhs);
+    sum = sum ? sum : combine_like_terms(context, lhs, rhs);
+    return sum ? sum : recognize_modulus(context, lhs, rhs);
+  }
+  if (!is_constant(rhs) || rhs->value < 1)
+    return NULL;
+  return kind == AFFINE_MOD ? simplify_modulus(context, lhs, rhs)
+                            : simplify_quotient(context, kind, lhs, rhs);
+}
+
+AffineExpr *affine_binary(Context *context, AffineKind kind, AffineExpr *lhs, AffineExpr *rhs) {
+  AffineExpr *simpler = simplify(context, kind, lhs, rhs);
+  if (simpler)
+    return simpler;
+  bool swap = kind <= AFFINE_MUL && lhs->kind >= AFFINE_DIM && lhs->kind == rhs->kind &&
+              lhs->value > rhs->value;
+  return intern_expr(context,
+                     (AffineExpr){.kind = kind, .lhs = swap ? rhs : lhs, .rhs = swap ? lhs : rhs});
+}
+
+AffineExpr *affine_replace(Context *context, AffineExpr *expr, AffineExpr *const *dims,
+                           AffineExpr *const *symbols) {
+  if (expr->lhs)
+    return affine_binary(context, expr->kind, affine_replace(context, expr->lhs, dims, symbols),
+                         affine_replace(context, expr->rhs, dims, symbols));
+  if (expr->kind == AFFINE_DIM && dims)
+    return dims[expr->value];
+  return expr->kind == AFFINE_SYMBOL && symbols ? symbols[expr->value] : expr;
+}
+
+bool affine_evaluate(int64_t *result, const AffineExpr *expr, const int64_t *dims,
+                     const int64_t *symbols) {
+  if (!expr->lhs) {
+    const int64_t *values = expr->kind == AFFINE_DIM ? dims : symbols;
+    *result = is_constant(expr) ? expr->value : values[expr->value];
+    return true;
+  }
+  int64_t lhs, rhs;
+  if (!affine_evaluate(&lhs, expr->lhs, dims, symbols) ||
+      !affine_evaluate(&rhs, expr->rhs, dims, symbols))
+    return false;
+  return apply(result, expr->kind, lhs, rhs) || expr->kind <= AFFINE_MUL; // those two wrap
+}
+
+Attr *affine_map(Context *context, uint32_t dim_count, uint32_t symbol_count,
+                 AffineExpr *const *results, uint32_t result_count) {
+  return intern_attr(context, &(Attr){.kind = ATTR_AFFINE_MAP,
+                                      .dim_count = dim_count,
+                                      .symbol_count = symbol_count,
+                                      .exprs = results,
+                                      .count = result_count});
+}
+
+Attr *affine_identity_map(Context *context, uint32_t rank) {
+  AffineExpr **dims = allocate(rank, sizeof(AffineExpr *));
+  for (uint32_t i = 0; i < rank; i++)
+    dims[i] = affine_leaf(context, AFFINE_DIM, i);
+  Attr *map = affine_map(context, rank, 0, dims, rank);
+  free(dims);
+  return map;
+}
+
+Attr *affine_constant_map(Context *context, int64_t value) {
+  return affine_map(context, 0, 0, (AffineExpr *[]){constant(context, value)}, 1);
+}
+
+Attr *affine_shifted_map(Context *context, const Attr *map, int64_t shift) {
+  AffineExpr **results = allocate(map->count, sizeof(AffineExpr *));
+  for (uint32_t i = 0; i < map->count; i++)
+    results[i] = affine_binary(context, AFFINE_ADD, map->exprs[i], constant(context, shift));
+  Attr *shifted = affine_map(context, map->dim_count, map->symbol_count, results, map->count);
+  free(results);
+  return shifted;
+}
+
+bool affine_is_identity(const Attr *map) {
+  for (uint32_t i = 0; i < map->count; i++)
+    if (map->exprs[i]->kind != AFFINE_DIM || map->exprs[i]->value != i)
+      return false;
+  return map->count == map->dim_count;
+}

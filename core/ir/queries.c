@@ -1,0 +1,130 @@
+// Questions about ops that change nothing: operand groups, nesting, effects and walks.
+#include "ir/dense.h"
+#include "ir/op.h"
+
+bool constant_integer(const Value *value, int64_t *result) {
+  const Attr *attr = constant_of(value);
+  if (!attr || attr->kind != ATTR_INTEGER || attr->type->width > 64)
+    return false;
+  *result = sign_extend(attr->bits, attr->type->width);
+  return true;
+}
+
+// With no sizes to go by, flexible groups share equally what the others leave.
+static Span evenly_split_group(const Groups *groups, uint32_t group, uint32_t total) {
+  uint32_t fixed = groups->count - groups->flexible_count;
+  uint32_t share = groups->flexible_count ? (total - fixed) / groups->flexible_count : 0;
+  Span span = {0};
+  for (uint32_t i = 0; i <= group; i++) {
+    span.first += span.count;
+    span.count = groups->items[i].arity == EXACTLY_ONE ? 1 : share;
+  }
+  return span;
+}
+
+Span operand_group(const Op *op, uint32_t group) {
+  if (op->info->operands.flexible_count < 2)
+    return evenly_split_group(&op->info->operands, group, op->operand_count);
+  const Attr *sizes = op_attr(op, "operandSegmentSizes");
+  Span span = {0};
+  for (uint32_t i = 0; i <= group; i++) {
+    span.first += span.count;
+    span.count = (uint32_t)dense_word(sizes, i);
+  }
+  return span;
+}
+
+Span result_group(const Op *op, uint32_t group) {
+  return evenly_split_group(&op->info->results, group, op->result_count);
+}
+
+bool op_has_uses(const Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (op->results[i].uses)
+      return true;
+  return false;
+}
+
+bool op_contains(const Op *ancestor, const Op *op) {
+  while (op && op != ancestor)
+    op = op_parent(op);
+  return op != NULL;
+}
+
+bool defined_inside(const Value *value, const Op *ancestor) {
+  const Block *block = value_block(value);
+  return block && op_contains(ancestor, block_parent(block));
+}
+
+Op *ancestor_in_region(Op *op, const Region *region) {
+  while (op && op->block && op->block->region != region)
+    op = op_parent(op);
+  return op && op->block ? op : NULL;
+}
+
+// Terminators only pass values on, so a registered one counts as having no effect.
+static bool holds_throughout(const Op *op, bool (*holds)(const Op *)) {
+  for (uint32_t i = 0; i < op->region_count; i++)
+    FOR_EACH_BLOCK (block, &op->regions[i])
+      FOR_EACH_OP (inner, block)
+        if (!holds(inner) && !(op_has_trait(inner, TERMINATOR) && !inner->region_count))
+          return false;
+  return true;
+}
+
+bool op_is_pure(const Op *op) {
+  if (op_has_trait(op, RECURSIVE_EFFECTS))
+    return holds_throughout(op, op_is_pure);
+  return op_has_trait(op, PURE) && !op_has_trait(op, ALLOCATES);
+}
+
+bool op_is_speculatable(const Op *op) {
+  const OpDef *def = op->info->def;
+  if (op_has_trait(op, MAY_TRAP) && !(def->speculatable && def->speculatable(op)))
+    return false;
+  if (op_has_trait(op, RECURSIVE_EFFECTS))
+    return holds_throughout(op, op_is_speculatable);
+  return op_is_pure(op);
+}
+
+static bool leaves_no_trace(const Op *op) {
+  if (op_has_trait(op, RECURSIVE_EFFECTS))
+    return holds_throughout(op, leaves_no_trace);
+  return op_has_trait(op, PURE | ALLOCATES);
+}
+
+bool op_is_removable(const Op *op) {
+  return !op_has_trait(op, TERMINATOR | SYMBOL) && leaves_no_trace(op);
+}
+
+static bool walk_regions(Op *root, bool (*walk)(Op *, OpVisitor, void *), OpVisitor visit,
+                         void *data) {
+  for (uint32_t i = 0; i < root->region_count; i++)
+    FOR_EACH_BLOCK (block, &root->regions[i])
+      FOR_EACH_OP_SAFE (op, block)
+        if (op->region_count ? !walk(op, visit, data) : visit(op, data) == WALK_STOP)
+          return false;
+  return true;
+}
+
+bool walk_pre_order(Op *root, OpVisitor visit, void *data) {
+  WalkResult result = visit(root, data);
+  if (result != WALK_ADVANCE)
+    return result == WALK_SKIP;
+  return walk_regions(root, walk_pre_order, visit, data);
+}
+
+bool walk_post_order(Op *root, OpVisitor visit, void *data) {
+  return walk_regions(root, walk_post_order, visit, data) && visit(root, data) != WALK_STOP;
+}
+
+static WalkResult count_op(Op *op, void *count) {
+  ++*(uint32_t *)count;
+  return WALK_ADVANCE;
+}
+
+uint32_t count_ops(Op *root) {
+  uint32_t count = 0;
+  walk_pre_order(root, count_op, &count);
+  return count;
+}

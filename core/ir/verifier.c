@@ -1,0 +1,178 @@
+// Checks how ops fit together: blocks, branches, dominance, isolation and symbols.
+#include "ir/verifier.h"
+
+#include "ir/dominance.h"
+#include "ir/spelling.h"
+#include "ir/symbols.h"
+
+struct Verifier {
+  Context *context;
+  Dominance dominance;
+  SymbolTables symbols;
+  VEC(Op *) symbol_users;
+  // The blocks around the op being checked, outermost first. Each has its depth in `scratch`, so
+  // that a use finds the definition's level at once, however deep the nest.
+  Block *blocks[MAX_NESTING + 1];
+  Op *ops[MAX_NESTING + 1]; // the op in each of those blocks that is being checked
+  uint32_t depth;
+  uint32_t isolated_depth; // of the outermost block whose values are visible
+};
+
+Op *verifier_lookup(Verifier *verifier, const Op *user, const Attr *reference) {
+  return lookup_symbol(verifier->context, &verifier->symbols, user, reference);
+}
+
+static bool use_error(Verifier *verifier, Op *op, uint32_t index, const char *fault) {
+  const Value *value = op_operand(op, index);
+  op_error(verifier->context, op, "operand #%u %s", index, fault);
+  if (value && (value->op || value->block))
+    note_at(verifier->context, value_loc(value), "the operand is defined here");
+  return false;
+}
+
+// For a value that is not simply defined earlier in one of the blocks around its user.
+static bool verify_distant_use(Verifier *verifier, Op *op, uint32_t index) {
+  const Value *value = op_operand(op, index);
+  if (!value || !value_block(value) || (value->op && value->op->flags & OP_DEAD))
+    return use_error(verifier, op, index, "is the result of an op that was erased");
+  Region *home = value_block(value)->region;
+  bool isolated = false;
+  Op *peer = op;
+  for (; peer && peer->block && peer->block->region != home; peer = op_parent(peer))
+    isolated |= op_parent(peer) && op_has_trait(op_parent(peer), ISOLATED);
+  if (peer && peer->block && isolated)
+    return use_error(verifier, op, index,
+                     "is defined outside a region that is isolated from above");
+  if (value_dominates(&verifier->dominance, value, op))
+    return true;
+  bool unreachable = op->block && !dominator_node(&verifier->dominance, op->block);
+  return (unreachable && peer && peer->block) ||
+         use_error(verifier, op, index, "does not dominate this use");
+}
+
+static bool is_plainly_visible(const Verifier *verifier, const Value *value) {
+  const Block *block = value ? value_block(value) : NULL;
+  if (!block)
+    return false;
+  uint32_t depth = block->scratch;
+  return depth < verifier->depth && depth >= verifier->isolated_depth &&
+         verifier->blocks[depth] == block &&
+         (!value->op || op_is_before(value->op, verifier->ops[depth]));
+}
+
+static bool verify_successor(Context *context, Op *op, uint32_t index) {
+  Block *target = op_successor(op, index);
+  if (target->region != op->block->region)
+    return op_error(context, op, "branches to a block of another region");
+  if (target == target->region->first)
+    return op_error(context, op, "branches to the entry block, which may have no predecessors");
+  if (!op->info->def->successor_operands)
+    return true;
+  Span passed = op->info->def->successor_operands(op, index);
+  if (passed.count != target->argument_count)
+    return op_error(context, op, "passes %u operands to successor #%u, which takes %u",
+                    passed.count, index, target->argument_count);
+  for (uint32_t i = 0; i < passed.count; i++)
+    if (operand_type(op, passed.first + i) != target->arguments[i]->type)
+      return op_error(context, op, "passes '%s' for argument #%u of successor #%u, which is '%s'",
+                      type_text(context, operand_type(op, passed.first + i)), i, index,
+                      type_text(context, target->arguments[i]->type));
+  return true;
+}
+
+static bool verify_symbol(Context *context, Op *op) {
+  const Attr *visibility = op_attr(op, "sym_visibility");
+  if (visibility && !text_is(visibility->bytes, "public") &&
+      !text_is(visibility->bytes, "private") && !text_is(visibility->bytes, "nested"))
+    return op_error(context, op, "visibility must be \"public\", \"private\" or \"nested\"");
+  const Op *parent = op_parent(op);
+  if (parent && op_attr(op, "sym_name") && !op_has_trait(parent, SYMBOL_TABLE | UNREGISTERED))
+    return op_error(context, op, "is a symbol, so it must stand directly in a symbol table");
+  return true;
+}
+
+static bool verify_unique_symbols(Verifier *verifier, Op *table) {
+  Context *context = verifier->context;
+  FOR_EACH_BLOCK (block, &table->regions[0])
+    FOR_EACH_OP (op, block) {
+      Name *name = symbol_name(context, op);
+      Op *first = name ? lookup_symbol_in(context, &verifier->symbols, table, name) : op;
+      if (first != op) {
+        error_at(context, op->loc, "redefinition of symbol named '%s'", name->text.data);
+        note_at(context, first->loc, "see existing symbol definition here");
+        return false;
+      }
+    }
+  return true;
+}
+
+static bool verify_nested(Verifier *verifier, Op *op);
+
+static bool verify_block(Verifier *verifier, Op *parent, Block *block) {
+  Context *context = verifier->context;
+  uint32_t depth = verifier->depth++;
+  block->scratch = depth;
+  verifier->blocks[depth] = block;
+  FOR_EACH_OP (op, block) {
+    verifier->ops[depth] = op;
+    if (op->next && (op->successor_count || op_has_trait(op, TERMINATOR)))
+      return op_error(context, op, "must be the last operation in its block");
+    if (!verify_nested(verifier, op))
+      return false;
+  }
+  verifier->depth--;
+  bool alone = block->region->first == block->region->last;
+  if (alone && op_has_trait(parent, NO_TERMINATOR | UNREGISTERED))
+    return true;
+  if (!block->last)
+    return op_error(context, parent, "has an empty block, which needs at least a terminator");
+  return op_has_trait(block->last, TERMINATOR | UNREGISTERED) ||
+         op_error(context, block->last, "ends a block, but is not a terminator");
+}
+
+static bool verify_regions(Verifier *verifier, Op *op) {
+  if (verifier->depth > MAX_NESTING)
+    return op_error(verifier->context, op, "is nested past the limit of %d", MAX_NESTING);
+  uint32_t outer_isolation = verifier->isolated_depth;
+  if (op_has_trait(op, ISOLATED))
+    verifier->isolated_depth = verifier->depth;
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    Region *region = &op->regions[i];
+    if (op_has_trait(op, SINGLE_BLOCK) && region->first != region->last)
+      return op_error(verifier->context, op, "expects region #%u to have at most one block", i);
+    FOR_EACH_BLOCK (block, region)
+      if (!verify_block(verifier, op, block))
+        return false;
+  }
+  verifier->isolated_depth = outer_isolation;
+  return !op_has_trait(op, SYMBOL_TABLE) || verify_unique_symbols(verifier, op);
+}
+
+static bool verify_nested(Verifier *verifier, Op *op) {
+  Context *context = verifier->context;
+  const OpDef *def = op->info->def;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (!is_plainly_visible(verifier, op_operand(op, i)) && !verify_distant_use(verifier, op, i))
+      return false;
+  if (!verify_signature(context, op) || (op->region_count && !verify_regions(verifier, op)) ||
+      (op_has_trait(op, SYMBOL) && !verify_symbol(context, op)) ||
+      (def->verify && !def->verify(context, op)))
+    return false;
+  for (uint32_t i = 0; i < op->successor_count; i++)
+    if (!verify_successor(context, op, i))
+      return false;
+  if (def->verify_symbols)
+    VEC_PUSH(&verifier->symbol_users, op);
+  return true;
+}
+
+bool verify(Context *context, Op *root) {
+  Verifier verifier = {context};
+  bool valid = verify_nested(&verifier, root);
+  VEC_FOR_EACH (user, &verifier.symbol_users)
+    valid = valid && (*user)->info->def->verify_symbols(context, *user, &verifier);
+  VEC_FREE(&verifier.symbol_users);
+  symbol_tables_free(&verifier.symbols);
+  dominance_free(&verifier.dominance);
+  return valid;
+}

@@ -1,0 +1,116 @@
+// Checks one op against its row.
+#include "ir/constraint.h"
+#include "ir/dense.h"
+#include "ir/spelling.h"
+#include "ir/verifier.h"
+
+static bool verify_count(Context *context, const Op *op, const char *noun, const Groups *groups,
+                         uint32_t count) {
+  uint32_t least = groups->count - groups->flexible_count;
+  if (count == least)
+    return true;
+  uint64_t most = 0;
+  for (uint32_t i = 0; i < groups->count; i++)
+    most += groups->items[i].arity == VARIADIC ? UINT32_MAX : 1;
+  if (count > least && count <= most)
+    return true;
+  uint64_t bound = count < least ? least : most;
+  const char *kind = least == most ? "" : count < least ? "at least " : "at most ";
+  return op_error(context, op, "expects %s%u %s%s, but has %u", kind, (uint32_t)bound, noun,
+                  bound == 1 ? "" : "s", count);
+}
+
+static bool verify_properties(Context *context, const Op *op) {
+  for (uint32_t i = 0; i < op->info->property_count; i++) {
+    const Property *property = &op->info->properties[i];
+    Attr *value = op->attrs ? dictionary_find(op->attrs, property->name) : NULL;
+    if (!value && !property->optional)
+      return op_error(context, op, "requires attribute '%s'", property->name->text.data);
+    if (value && !property->constraint->holds(value))
+      return op_error(context, op, "attribute '%s' must be %s, but is %.200s",
+                      property->name->text.data, property->constraint->description,
+                      attr_text(context, value));
+  }
+  return true;
+}
+
+static bool verify_segments(Context *context, const Op *op) {
+  const Groups *groups = &op->info->operands;
+  const Attr *sizes = op_attr(op, "operandSegmentSizes");
+  if (sizes->count != groups->count)
+    return op_error(context, op, "'operandSegmentSizes' must have %u entries, but has %u",
+                    groups->count, sizes->count);
+  int64_t total = 0;
+  for (uint32_t i = 0; i < groups->count; i++) {
+    int64_t size = dense_integer(sizes, i);
+    Arity arity = groups->items[i].arity;
+    if (size < (arity == EXACTLY_ONE) || (arity != VARIADIC && size > 1))
+      return op_error(context, op, "'operandSegmentSizes' cannot give %d operands to '%.*s'",
+                      (int)size, TEXT_ARGS(groups->items[i].name));
+    total += size;
+  }
+  return total == op->operand_count ||
+         op_error(context, op, "has %u operands, but 'operandSegmentSizes' adds up to %lld",
+                  op->operand_count, (long long)total);
+}
+
+static bool type_error(Context *context, const Op *op, bool is_result, uint32_t index,
+                       const Group *group, const TypeBindings *bindings) {
+  Buffer wanted = {0};
+  describe_constraint(&wanted, context, group->constraint, bindings);
+  op_error(context, op, "%s #%u (%.*s) must be %.*s, but got '%s'",
+           is_result ? "result" : "operand", index, TEXT_ARGS(group->name), TEXT_ARGS(wanted),
+           type_text(context, is_result ? result_type(op, index) : operand_type(op, index)));
+  buffer_free(&wanted);
+  return false;
+}
+
+// Sets `open` if a constraint depended on a variable that was not bound yet.
+static inline bool verify_types(Context *context, const Op *op, bool is_result,
+                                TypeBindings *bindings, bool *open) {
+  const Groups *groups = is_result ? &op->info->results : &op->info->operands;
+  for (uint32_t number = 0; number < groups->count; number++) {
+    const Group *group = &groups->items[number];
+    const Constraint *constraint = group->constraint;
+    Span span = {number, 1};
+    if (groups->flexible_count)
+      span = is_result ? result_group(op, number) : operand_group(op, number);
+    for (uint32_t i = span.first; i < span.first + span.count; i++) {
+      Type *type = is_result ? result_type(op, i) : operand_type(op, i);
+      bool bound = bindings->bound >> constraint->variable & 1;
+      if (constraint->kind == CONSTRAINT_VARIABLE && bound &&
+          bindings->types[constraint->variable] == type)
+        continue;
+      *open |= !bound && constraint->kind >= CONSTRAINT_ELEMENT;
+      if (!constraint_holds(context, constraint, type, bindings))
+        return type_error(context, op, is_result, i, group, bindings);
+    }
+  }
+  return true;
+}
+
+bool verify_signature(Context *context, const Op *op) {
+  const OpInfo *info = op->info;
+  if (!info->dialect)
+    return true;
+  if (!verify_count(context, op, "operand", &info->operands, op->operand_count) ||
+      !verify_count(context, op, "result", &info->results, op->result_count) ||
+      !verify_count(context, op, "region", &info->regions, op->region_count) ||
+      !verify_count(context, op, "successor", &info->successors, op->successor_count) ||
+      !verify_properties(context, op) ||
+      (info->operands.flexible_count > 1 && !verify_segments(context, op)))
+    return false;
+  TypeBindings bindings;
+  bindings.bound = 0;
+  bool open = false;
+  for (int round = 0; round == 0 || (round == 1 && open); round++)
+    if (!verify_types(context, op, false, &bindings, &open) ||
+        !verify_types(context, op, true, &bindings, &open))
+      return false;
+  return true;
+}
+
+bool verify_op(Context *context, Op *op) {
+  const OpDef *def = op->info->def;
+  return verify_signature(context, op) && (!def->verify || def->verify(context, op));
+}
