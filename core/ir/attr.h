@@ -39,6 +39,8 @@ typedef struct AttrDef {
   // Both handle what follows the name.
   Attr *(*parse)(Parser *parser, const struct AttrDef *def);
   void (*write)(Buffer *out, const Attr *attr);
+  // For an attribute that says how an argument or result is encrypted: see eval/encoding.h.
+  void (*encoding)(const Attr *attr, Encoding *encoding);
 } AttrDef;
 
 struct Attr {

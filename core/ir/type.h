@@ -22,6 +22,7 @@ typedef enum { SIGNLESS, SIGNED, UNSIGNED } Signedness;
 
 #define DYNAMIC_SIZE INT64_MIN
 
+typedef struct Encoding Encoding;
 typedef struct FloatFormat FloatFormat;
 
 // A dialect's type, such as `!FHE.eint<4>`, is a row and some integers.
@@ -31,6 +32,8 @@ typedef struct TypeDef {
   // Both handle what follows the name, and may be NULL if nothing does.
   Type *(*parse)(Parser *parser, const struct TypeDef *def);
   void (*write)(Buffer *out, const Type *type);
+  // For an encrypted type: see eval/encoding.h. Outside encrypted runs a value is one word.
+  void (*encoding)(const Type *type, Encoding *encoding);
 } TypeDef;
 
 struct Type {
