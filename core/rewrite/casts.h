@@ -1,0 +1,10 @@
+// What becomes of `builtin.unrealized_conversion_cast` ops once a conversion is over.
+#pragma once
+
+#include "rewrite/rewriter.h"
+
+// Replaces each of these casts that only undoes others, and erases those that are then unused.
+// Moves the survivors to the front and returns their number.
+uint32_t reconcile_casts(Rewriter *rw, Op **casts, uint32_t count);
+// "surviving-cast": names the producer and the user that disagree.
+void report_surviving_cast(Rewriter *rw, Severity severity, Op *cast);
