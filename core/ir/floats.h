@@ -27,3 +27,5 @@ double float_to_double(const FloatFormat *format, uint64_t bits);
 uint64_t float_from_double(const FloatFormat *format, double value);
 // Exact, for f80 and f128: the little-endian bytes of `value`.
 void wide_float_from_double(unsigned char bytes[16], const FloatFormat *format, double value);
+// The inverse. False if no double has that value.
+bool wide_float_to_double(double *value, const FloatFormat *format, const void *bytes);

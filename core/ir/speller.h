@@ -1,0 +1,48 @@
+// What is behind spelling.h, for the printer, which also shortens attributes.
+#pragma once
+
+#include "ir/spelling.h"
+
+typedef struct Speller {
+  Buffer *out;
+  // If not NULL, writes an alias in place of each affine map and integer set.
+  void (*write_alias)(struct Speller *speller, const Attr *attr);
+  uint32_t element_limit; // if not 0, dense elements past this many are elided
+} Speller;
+
+void spell_type(Speller *speller, const Type *type);
+void spell_types(Speller *speller, Type *const *types, uint32_t count);
+// `a` or `(a, b)`, as after an arrow.
+void spell_result_types(Speller *speller, Type *const *types, uint32_t count);
+void spell_attr(Speller *speller, const Attr *attr);
+// Without the type of an i64 or f64, as in an array.
+void spell_attr_briefly(Speller *speller, const Attr *attr);
+// `name = value`, as in a dictionary.
+void spell_entry(Speller *speller, const Name *name, const Attr *value);
+// The dense and sparse kinds, without the trailing type.
+void spell_elements(Speller *speller, const Attr *attr);
+void spell_affine(Buffer *out, const Attr *map_or_set);
+
+// An integer or float from its bytes. False for a float in hexadecimal, which needs its type.
+bool write_scalar(Buffer *out, const Type *type, const void *bytes);
+void write_size(Buffer *out, int64_t size); // `?` if dynamic
+void write_quoted(Buffer *out, Text text);
+// Bare if it is an identifier, else quoted.
+void write_name(Buffer *out, Text name);
+// `out` ends with `dialect.rest`, from `start` on. If that would not read back as one token and its
+// `<...>`, it becomes `dialect<rest>`.
+void finish_dialect_symbol(Buffer *out, uint32_t start);
+
+#define HEX_DIGITS "0123456789ABCDEF"
+
+static inline void write_separator(Buffer *out, uint64_t index) {
+  if (index)
+    buffer_string(out, ", ");
+}
+
+static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
+static inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
+static inline bool starts_identifier(char c) { return is_letter(c) || c == '_'; }
+static inline bool continues_identifier(char c) {
+  return starts_identifier(c) || is_digit(c) || c == '$' || c == '.';
+}
