@@ -1,0 +1,22 @@
+// The noise model, which docs/tfhe.md derives. Variances are of phase / 2^64, and margins are on
+// the same scale: a native value of p bits has the margin 2^-(p + 2).
+#pragma once
+
+#include "tfhe/parameters.h"
+
+// Of a fresh encryption: the least that gives 128-bit security in this dimension.
+double tfhe_fresh_variance(uint32_t dimension);
+// What a keyswitch adds.
+double tfhe_keyswitch_variance(const TfheKeySpec *key);
+// What a bootstrap adds to its input before it reads the table.
+double tfhe_modulus_switch_variance(const TfheKeySpec *key, uint32_t outputs);
+// Of a bootstrap's result.
+double tfhe_bootstrap_variance(const TfheKeySpec *key);
+// Of the result of a WoP-PBS.
+double tfhe_wop_variance(const TfheParameters *parameters, uint32_t index_bits);
+
+// The chance that noise of this variance leaves (-margin, margin).
+double tfhe_failure_probability(double margin, double variance);
+// The chance that a WoP-PBS misreads an input whose ciphertexts each have this variance.
+double tfhe_wop_failure_probability(const TfheParameters *parameters, const TfheResidues *residues,
+                                    double variance);

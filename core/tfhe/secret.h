@@ -1,0 +1,29 @@
+// The client's side: secret keys, encryption, decryption, and making evaluation keys.
+// Code that evaluates includes evaluate.h and never this file.
+#pragma once
+
+#include "tfhe/evaluate.h"
+#include "tfhe/random.h"
+
+typedef struct {
+  uint32_t dimension;
+  uint32_t bits[]; // each 0 or 1
+} TfheSecretKey;
+
+// The same seed and dimension give the same key, in a few microseconds.
+TfheSecretKey *tfhe_secret_key_generate(const TfheSeed *seed, uint32_t dimension);
+// Wipes it first.
+void tfhe_secret_key_free(TfheSecretKey *key);
+
+// Writes `dimension + 1` words. No two encryptions under one key may draw the same stream: when
+// keys outlive a run, take the streams from a seed of that run's own.
+void tfhe_encrypt(uint64_t *out, const TfheSecretKey *key, uint64_t plaintext, TfheStream *stream);
+// The plaintext plus its noise.
+uint64_t tfhe_phase(const TfheSecretKey *key, const uint64_t *ciphertext);
+
+// Runs on all workers and advances `control` by `tfhe_key_bytes(spec) >> 10` in all. The secret keys
+// have the spec's input and output dimensions; `seed` may be the one that made them. Returns NULL
+// if memory runs out or `control` is cancelled.
+TfheKey *tfhe_key_generate(const TfheKeySpec *spec, const TfheSecretKey *input,
+                           const TfheSecretKey *output, const TfheSeed *seed, Pool *pool,
+                           Control *control);
