@@ -10,8 +10,9 @@ struct Encoding {
   uint32_t width; // 0 if unknown
   bool is_signed;
   bool is_boolean; // 0 or 1, stored with width 2
-  // With moduli, a value is one ciphertext for each, along one more axis; without, m << (63 - width).
-  uint32_t modulus_count;
+  // Without moduli a value is m << (63 - width). With them it is as many consecutive arguments or
+  // results, of which this is number `residue`.
+  uint32_t modulus_count, residue;
   int64_t moduli[MAX_CRT_MODULI];
   uint32_t dimension;  // of the secret key; 0 if none has been chosen
   bool words_axis;     // a ciphertext is the last axis of a tensor of i64
