@@ -81,6 +81,8 @@ static inline IntegerPredicate cmpi_predicate(const Op *op) {
 // A detached `arith.constant`, or NULL if it cannot hold `value` as a `type`. Suits any dialect's
 // `make_constant`.
 Op *arith_make_constant(Context *context, Attr *value, Type *type, Loc loc);
+// A detached op of any kind with the trait CONSTANT, unchecked.
+Op *make_constant_op(Context *context, OpKind kind, Attr *value, Type *type, Loc loc);
 
 // The builders insert at the rewriter's insertion point, with its location. All but the constants
 // fold, so what they return may be an operand, a constant or the result of a new op.

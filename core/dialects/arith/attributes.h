@@ -1,0 +1,32 @@
+// The flags and enumerations that arith ops carry. The complex dialect shares `fastmath`.
+#pragma once
+
+#include "ir/op.h"
+
+enum { OVERFLOW_NSW = 1, OVERFLOW_NUW = 2 };
+
+enum {
+  FASTMATH_REASSOC = 1 << 0,
+  FASTMATH_NNAN = 1 << 1,
+  FASTMATH_NINF = 1 << 2,
+  FASTMATH_NSZ = 1 << 3,
+  FASTMATH_ARCP = 1 << 4,
+  FASTMATH_CONTRACT = 1 << 5,
+  FASTMATH_AFN = 1 << 6,
+};
+
+#define FASTMATH_FORMAT "(`fastmath` `` $fastmath^)? "
+
+extern const AttrDef *const arith_attrs[];
+extern const AttrConstraint arith_attr_constraints[];
+
+unsigned overflow_flags(const Op *op);
+unsigned fastmath_flags(const Op *op);
+// An op's attributes that hold just these flags, or NULL for none.
+Attr *attrs_with_overflow(Context *context, unsigned flags);
+
+// What follows the word `fastmath`: `<nnan,nsz>`.
+Attr *parse_fastmath(Parser *parser);
+void print_arith_flags(Printer *printer, Attr *flags);
+Attr *parse_rounding_mode(Parser *parser);
+void print_rounding_mode(Printer *printer, Attr *mode);
