@@ -1,6 +1,8 @@
 # The C builds. `./build.sh` finds the compilers and calls this; each variant has its own objects.
 MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
+.DELETE_ON_ERROR:
+.PHONY: package page native-tests
 
 EMCC ?= emcc
 CLANG ?= $(firstword $(shell command -v clang-22 || command -v clang || true) cc)
@@ -12,7 +14,7 @@ CFLAGS := -std=c11 -D_DEFAULT_SOURCE -Icore -Itests/native -pthread -MMD -MP -ff
 
 # variant NAME COMPILER FLAGS: objects and the core library under build/NAME.
 define variant
-build/$(1)/%.o: %.c Makefile
+build/$(1)/%.o: %.c
 	@mkdir -p $$(@D)
 	@$(2) $$(CFLAGS) $(3) -c $$< -o $$@
 -include $$(shell find build/$(1) -name '*.d' 2>/dev/null)
@@ -32,3 +34,43 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call native,asan,-O1 -gline-tables-only $(SANITIZE)))
 $(eval $(call native,tsan,-O1 -gline-tables-only -fsanitize=thread))
 $(eval $(call native,native,-O2 -g))
+
+native-tests: $(patsubst tests/native/%.c,build/asan/bin/%,$(wildcard tests/native/*.c)) \
+  $(patsubst tests/native/%.c,build/tsan/bin/%,$(wildcard tests/native/pool_test.c))
+
+# The WebAssembly builds differ only in the kernels: SIMD, SIMD with relaxed FMA, and, for
+# benchmarks, scalar.
+KERNELS := $(filter core/tfhe/%,$(CORE))
+SHARED_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(filter-out $(KERNELS),$(CORE)) wasm/exports.c)
+OPTIMIZE ?= -O3
+LINK_OPTIMIZE ?= -O3
+$(eval $(call variant,wasm,$$(EMCC),$$(OPTIMIZE) -msimd128))
+$(eval $(call variant,relaxed,$$(EMCC),$$(OPTIMIZE) -msimd128 -mrelaxed-simd))
+$(eval $(call variant,scalar,$$(EMCC),$$(OPTIMIZE)))
+
+LINK_FLAGS := $(LINK_OPTIMIZE) -pthread -Wno-pthreads-mem-growth -Wno-version-check --no-entry \
+  -sPTHREAD_POOL_SIZE=Module.poolSize -sPTHREAD_POOL_SIZE_STRICT=2 \
+  -sMODULARIZE -sEXPORT_ES6 -sENVIRONMENT=web,worker,node -sFILESYSTEM=0 -sDYNAMIC_EXECUTION=0 \
+  -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB -sDEFAULT_PTHREAD_STACK_SIZE=2MB \
+  -sINCOMING_MODULE_JS_API=printErr,wasmMemory,instantiateWasm -sEXPORTED_RUNTIME_METHODS=wasmMemory
+
+dist/core.js: $(SHARED_OBJECTS) $(KERNELS:%.c=build/wasm/%.o)
+dist/core-relaxed.js: $(SHARED_OBJECTS) $(KERNELS:%.c=build/relaxed/%.o)
+build/scalar/core.js: $(SHARED_OBJECTS) $(KERNELS:%.c=build/scalar/%.o)
+dist/core.js dist/core-relaxed.js build/scalar/core.js:
+	@mkdir -p $(@D)
+	@echo "linking $@"
+	@$(EMCC) $(LINK_FLAGS) $^ -o $@
+
+TYPESCRIPT := $(shell find wasm -name '*.ts')
+dist/node.js: $(TYPESCRIPT) rolldown.config.js package-lock.json
+	@node_modules/.bin/rolldown --config >/dev/null
+	@chmod +x dist/cli.js
+dist/types/browser.d.ts: $(TYPESCRIPT)
+	@node_modules/.bin/tsc --project wasm/api/tsconfig.json
+	@touch $@
+package: dist/core.js dist/core-relaxed.js dist/node.js dist/types/browser.d.ts
+
+dist/page/index.html: dist/core.js dist/core-relaxed.js dist/node.js $(shell find web -type f 2>/dev/null)
+	@node_modules/.bin/vite build web --logLevel warn
+page: dist/page/index.html

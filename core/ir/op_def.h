@@ -74,6 +74,7 @@ typedef struct {
 
 typedef struct OpDef {
   const char *name;
+  const char *former_name; // as MLIR 16 has it, if that differs
   const char *signature;
   const char *format; // see syntax/format.h; with neither this nor `parse`, generic form only
   uint32_t traits;

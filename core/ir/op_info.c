@@ -200,6 +200,11 @@ const Dialect *dialect_named(const Context *context, Text name) {
   return NULL;
 }
 
+static bool is_named(const OpDef *def, Text name) {
+  return (def->name && text_is(name, def->name)) ||
+         (def->former_name && text_is(name, def->former_name));
+}
+
 OpInfo *op_info_named(Context *context, Name *name) {
   if (name->op)
     return name->op;
@@ -208,8 +213,8 @@ OpInfo *op_info_named(Context *context, Name *name) {
     if (!text_starts_with(name->text, dialect->name))
       continue;
     for (uint32_t row = 0; row < dialect->op_count; row++)
-      if (dialect->ops[row].name && text_is(name->text, dialect->ops[row].name))
-        return op_info(context, FIRST_KIND(number) + row);
+      if (is_named(&dialect->ops[row], name->text))
+        return name->op = op_info(context, FIRST_KIND(number) + row);
   }
   static const OpDef no_row;
   return add_info(context, (OpInfo){context->op_infos.count, UNREGISTERED, name, &no_row});

@@ -40,5 +40,5 @@ void *vec_grow(void *items, uint32_t *capacity, uint64_t needed, size_t item_siz
 #define VEC_FREE(vec) (free((vec)->items), (vec)->items = NULL, (vec)->count = (vec)->capacity = 0)
 // `item` points at each element. The vector must not grow meanwhile.
 #define VEC_FOR_EACH(item, vec)                                                                    \
-  for (__typeof__((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->count;   \
+  for (__typeof__(*(vec)->items) *item = (vec)->items; item && item < (vec)->items + (vec)->count; \
        item++)

@@ -1,0 +1,44 @@
+// What the commands share. Each adds its members to the reply's open object and returns `ok`.
+#pragma once
+
+#include "driver/compilation.h"
+#include "eval/run.h"
+#include "rewrite/record.h"
+
+typedef struct {
+  const Request *request;
+  Reply *reply;
+  Json *json; // the reply's
+  Compilation *compilation;
+  Context *context; // the compilation's
+  Engine *engine;
+  Control *control;
+} Call;
+
+// These get a new compilation of the request.
+bool command_compile(Call *call);
+bool command_signature(Call *call);
+bool command_plan(Call *call);
+bool command_run(Call *call);
+bool command_reference(Call *call);
+bool command_inspect(Call *call);
+
+// These get the compilation that an earlier `inspect` recorded.
+bool command_view(Call *call);
+bool command_steps(Call *call);
+bool command_attempts(Call *call);
+bool command_ancestry(Call *call);
+bool command_graph(Call *call);
+bool command_check(Call *call);
+
+// A request's `entry`, `inputs`, `seed` and so on.
+RunOptions run_options(const Call *call, RunMode mode);
+
+// The recorded pass that the request's `stage` names, counted from 1; NULL after an error.
+const RecordedPass *requested_pass(Call *call);
+// Takes the module to the request's `stage` and `step`. False after an error.
+bool seek_to_requested(Call *call);
+// The op with the request's id `op`, in the module as it stands; NULL if there is none.
+Op *requested_op(const Call *call);
+// Adds `stage` and `step`, both counted from 1, and `pattern`, for a step of the record.
+void write_step_reference(Call *call, uint32_t step);

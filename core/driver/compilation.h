@@ -1,0 +1,34 @@
+// One source on its way through one pipeline, as a request describes them.
+#pragma once
+
+#include "driver/request.h"
+#include "passes/manager.h"
+
+typedef struct {
+  PassRun run;
+  uint32_t op_count; // after the pass; counted only while recording
+} Stage;
+
+typedef struct {
+  Request request; // holds the texts, which the IR points into
+  Context *context;
+  Rewriter *rewriter;
+  Op *module; // NULL until it has been parsed and verified
+  const PatternLibrary *patterns;
+  Schedule schedule;
+  VEC(Stage) stages;
+  uint32_t source_op_count; // likewise only while recording
+  double parse_ms;
+  Reply *stage_texts; // if not NULL, gets the IR after each pass as an attachment
+} Compilation;
+
+// Takes the request's contents.
+Compilation *compilation_create(Request *request, Control *control, bool recording);
+void compilation_destroy(Compilation *compilation);
+// Reads the pipeline, the patterns and the source.
+bool compilation_parse(Compilation *compilation);
+bool compilation_run_passes(Compilation *compilation, bool simulating);
+// Attaches the module as the request's print options ask.
+void compilation_print(Compilation *compilation, Reply *reply);
+// passes: [{name, pipeline, ms, changed, failed}], with op and step counts while recording
+void write_passes(Json *json, const Compilation *compilation);

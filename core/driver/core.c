@@ -1,0 +1,124 @@
+// Dispatches requests, and keeps what outlives them.
+#include "driver/commands.h"
+#include "driver/report.h"
+
+// Two, so that two pipelines can be compared. The API records again whatever has been dropped.
+enum { KEPT_INSPECTIONS = 2 };
+
+struct Core {
+  Engine *engine;
+  Control control;
+  Compilation *inspections[KEPT_INSPECTIONS]; // the most recently used first
+};
+
+typedef enum { COMPILES, RECORDS, QUERIES } CommandKind;
+
+typedef struct {
+  const char *name;
+  bool (*serve)(Call *call);
+  CommandKind kind;
+  bool lists_passes; // even when it fails
+} Command;
+
+static const Command commands[] = {
+    {"compile", command_compile, COMPILES, true},
+    {"signature", command_signature, COMPILES},
+    {"plan", command_plan, COMPILES},
+    {"run", command_run, COMPILES},
+    {"reference", command_reference, COMPILES},
+    {"inspect", command_inspect, RECORDS, true},
+    {"view", command_view, QUERIES},
+    {"steps", command_steps, QUERIES},
+    {"attempts", command_attempts, QUERIES},
+    {"ancestry", command_ancestry, QUERIES},
+    {"graph", command_graph, QUERIES},
+    {"check", command_check, QUERIES},
+};
+
+Core *core_create(uint32_t threads) {
+  Core *core = allocate_zeroed(1, sizeof(Core));
+  core->engine = engine_create(threads);
+  return core;
+}
+
+void core_destroy(Core *core) {
+  for (uint32_t i = 0; i < KEPT_INSPECTIONS; i++)
+    if (core->inspections[i])
+      compilation_destroy(core->inspections[i]);
+  engine_destroy(core->engine);
+  free(core);
+}
+
+Control *core_control(Core *core) { return &core->control; }
+
+static const Command *find_command(Text name) {
+  for (size_t i = 0; i < LENGTH_OF(commands); i++)
+    if (text_is(name, commands[i].name))
+      return &commands[i];
+  fatal("there is no command '%.*s'", TEXT_ARGS(name));
+}
+
+static Compilation *move_to_front(Core *core, uint32_t index, Compilation *compilation) {
+  memmove(core->inspections + 1, core->inspections, index * sizeof(Compilation *));
+  return core->inspections[0] = compilation;
+}
+
+static Compilation *find_inspection(Core *core, Text id) {
+  for (uint32_t i = 0; i < KEPT_INSPECTIONS; i++) {
+    Compilation *kept = core->inspections[i];
+    if (kept && text_equal(request_text(&kept->request, "inspection"), id))
+      return move_to_front(core, i, kept);
+  }
+  return NULL;
+}
+
+static Compilation *compilation_for(Core *core, CommandKind kind, Request *request) {
+  if (kind == QUERIES)
+    return find_inspection(core, request_text(request, "inspection"));
+  if (kind == COMPILES)
+    return compilation_create(request, &core->control, false);
+  if (core->inspections[KEPT_INSPECTIONS - 1])
+    compilation_destroy(core->inspections[KEPT_INSPECTIONS - 1]);
+  return move_to_front(core, KEPT_INSPECTIONS - 1,
+                       compilation_create(request, &core->control, true));
+}
+
+static void serve(const Command *command, Call *call) {
+  Diagnostics *diagnostics = &call->context->diagnostics;
+  uint32_t earlier = diagnostics->reported.count;
+  Json untouched = *call->json;
+  bool ok = command->serve(call);
+  if (!ok) { // what it wrote may be cut short
+    call->json->buffer.length = untouched.buffer.length;
+    call->json->needs_comma = untouched.needs_comma;
+  }
+  if (command->lists_passes)
+    write_passes(call->json, call->compilation);
+  json_bool(call->json, "ok", ok);
+  write_diagnostics(call->json, call->context, earlier);
+  if (command->kind == QUERIES)
+    diagnostics_truncate(diagnostics, earlier);
+}
+
+Reply core_serve(Core *core, Request *request) {
+  const Command *command = find_command(request_text(request, "command"));
+  Compilation *compilation = compilation_for(core, command->kind, request);
+  Reply reply = {0};
+  control_begin(&core->control, PHASE_COMPILE, 0);
+  json_begin_object(&reply.json, NULL);
+  if (compilation)
+    serve(command, &(Call){.request = command->kind == QUERIES ? request : &compilation->request,
+                           .reply = &reply,
+                           .json = &reply.json,
+                           .compilation = compilation,
+                           .context = compilation->context,
+                           .engine = core->engine,
+                           .control = &core->control});
+  else
+    json_bool(&reply.json, "dropped", true);
+  json_end_object(&reply.json);
+  if (command->kind == COMPILES)
+    compilation_destroy(compilation);
+  request_free(request);
+  return reply;
+}

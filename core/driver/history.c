@@ -1,0 +1,177 @@
+// The record as JSON: a pass's steps, the attempts behind them, and an op's ancestry.
+#include "driver/commands.h"
+#include "driver/report.h"
+
+// One step can clone a whole function, and one op can have thousands of heirs.
+enum { MAX_LISTED = 500 };
+
+static const Record *record_of(const Call *call) {
+  return rewriter_record(call->compilation->rewriter);
+}
+
+// The part of `all` that the request's `first` and `count` pick.
+static Span requested_window(const Call *call, Span all) {
+  uint32_t first = MIN(request_number(call->request, "first", 0), all.count);
+  uint32_t count = request_number(call->request, "count", UINT32_MAX);
+  return (Span){all.first + first, MIN(count, all.count - first)};
+}
+
+void write_step_reference(Call *call, uint32_t step) {
+  const Record *record = record_of(call);
+  uint32_t pass = pass_of_step(record, step);
+  json_integer(call->json, "stage", pass + 1);
+  json_integer(call->json, "step", step - record->passes.items[pass].steps.first + 1);
+  json_string(call->json, "pattern", step_name(call->context, &record->steps.items[step]));
+}
+
+static void write_place_object(Call *call, const char *key, Loc loc) {
+  if (!loc)
+    return;
+  json_begin_object(call->json, key);
+  write_place(call->json, call->context, loc);
+  json_end_object(call->json);
+}
+
+static void write_ops(Call *call, const char *key, const OpList *ops) {
+  json_begin_array(call->json, key);
+  for (uint32_t i = 0; i < MIN(ops->count, MAX_LISTED); i++)
+    write_op_reference(call->json, NULL, call->context, ops->items[i]);
+  json_end_array(call->json);
+}
+
+static void write_losses(Call *call, uint32_t step) {
+  Span losses = step_losses(record_of(call), step);
+  json_begin_array(call->json, "lostAttributes");
+  for (uint32_t i = 0; i < losses.count; i++) {
+    const LostAttribute *loss = &record_of(call)->losses.items[losses.first + i];
+    json_begin_object(call->json, NULL);
+    json_text(call->json, "attribute", loss->attribute->text);
+    write_op_reference(call->json, "op", call->context, loss->op);
+    json_end_object(call->json);
+  }
+  json_end_array(call->json);
+}
+
+static void write_step(Call *call, uint32_t index) {
+  static const char *const kinds[] = {"pattern", "fold", "dead-op", "other"};
+  const Step *step = &record_of(call)->steps.items[index];
+  StepChanges changes = step_changes(call->compilation->rewriter, index);
+  json_begin_object(call->json, NULL);
+  write_step_reference(call, index);
+  json_string(call->json, "kind", kinds[step->kind]);
+  if (step->kind == STEP_PATTERN) {
+    json_string(call->json, "doc", step->pattern->doc);
+    write_place_object(call, "definedAt", step->pattern->loc);
+  }
+  write_op_reference(call->json, "root", call->context, step->root);
+  write_ops(call, "created", &changes.created);
+  write_ops(call, "erased", &changes.erased);
+  write_ops(call, "modified", &changes.modified);
+  write_ops(call, "castsAdded", &changes.casts_added);
+  write_ops(call, "castsRemoved", &changes.casts_removed);
+  write_losses(call, index);
+  json_end_object(call->json);
+  step_changes_free(&changes);
+}
+
+bool command_steps(Call *call) {
+  const RecordedPass *pass = requested_pass(call);
+  if (!pass)
+    return false;
+  Span window = requested_window(call, pass->steps);
+  json_begin_array(call->json, "steps");
+  for (uint32_t i = 0; i < window.count; i++)
+    write_step(call, window.first + i);
+  json_end_array(call->json);
+  return true;
+}
+
+static void write_attempt(Call *call, const RecordedPass *pass, const Attempt *attempt) {
+  Json *json = call->json;
+  json_begin_object(json, NULL);
+  json_integer(json, "depth", attempt->depth);
+  json_string(json, "outcome", outcome_name(attempt->outcome));
+  write_op_reference(json, "op", call->context, attempt->op);
+  if (attempt->outcome >= OUTCOME_APPLIED)
+    json_string(json, "pattern",
+                attempt->pattern ? pattern_name(call->context, attempt->pattern) : "fold");
+  json_string(json, "reason", attempt->reason.text);
+  write_place_object(call, "reasonAt", attempt->reason.text ? attempt->reason.loc : 0);
+  if (attempt->step != NO_INDEX) {
+    uint32_t made = attempt->step - pass->steps.first + (attempt->outcome == OUTCOME_APPLIED);
+    json_integer(json, "step", MIN(made, pass->steps.count));
+  }
+  json_end_object(json);
+}
+
+bool command_attempts(Call *call) {
+  const RecordedPass *pass = requested_pass(call);
+  if (!pass)
+    return false;
+  Span window = requested_window(call, pass->attempts);
+  uint32_t only = request_number(call->request, "op", 0);
+  uint32_t subtree_depth = NO_INDEX; // of the latest node that is about op `only`
+  json_begin_array(call->json, "attempts");
+  for (uint32_t i = 0; i < window.count; i++) {
+    const Attempt *attempt = &record_of(call)->attempts.items[window.first + i];
+    if (attempt->depth <= subtree_depth)
+      subtree_depth = attempt->op && attempt->op->id == only ? attempt->depth : NO_INDEX;
+    if (!only || subtree_depth != NO_INDEX)
+      write_attempt(call, pass, attempt);
+  }
+  json_end_array(call->json);
+  return true;
+}
+
+static void write_descents(Call *call, const char *key, const Op *op,
+                           void (*trace)(Rewriter *, const Op *, uint32_t, DescentList *)) {
+  DescentList descents = {0};
+  trace(call->compilation->rewriter, op, MAX_LISTED, &descents);
+  json_begin_array(call->json, key);
+  VEC_FOR_EACH (descent, &descents) {
+    json_begin_object(call->json, NULL);
+    write_op_reference(call->json, "from", call->context, descent->from);
+    write_op_reference(call->json, "to", call->context, descent->to);
+    write_step_reference(call, descent->step);
+    json_end_object(call->json);
+  }
+  json_end_array(call->json);
+  VEC_FREE(&descents);
+}
+
+static void write_event(Call *call, const char *key, uint32_t step) {
+  if (step == NO_INDEX)
+    return;
+  json_begin_object(call->json, key);
+  write_step_reference(call, step);
+  json_end_object(call->json);
+}
+
+// An op that is not in the source was made by some step, and all such have a line of descent or
+// stand in the module at the moment asked for.
+static const Op *find_in_history(Call *call) {
+  uint32_t id = request_number(call->request, "op", 0);
+  VEC_FOR_EACH (descent, &record_of(call)->lineage)
+    if (descent->from->id == id || descent->to->id == id)
+      return descent->from->id == id ? descent->from : descent->to;
+  const Op *op = requested_op(call);
+  if (op)
+    return op;
+  seek_to_step(call->compilation->rewriter, 0);
+  return requested_op(call);
+}
+
+bool command_ancestry(Call *call) {
+  if (!seek_to_requested(call))
+    return false;
+  const Op *op = find_in_history(call);
+  if (!op)
+    return error_at(call->context, 0, "there is no op %u", request_number(call->request, "op", 0));
+  Lifetime lifetime = op_lifetime(call->compilation->rewriter, op);
+  write_op_reference(call->json, "op", call->context, op);
+  write_event(call, "created", lifetime.created);
+  write_event(call, "erased", lifetime.erased);
+  write_descents(call, "origins", op, trace_origins);
+  write_descents(call, "heirs", op, trace_heirs);
+  return true;
+}

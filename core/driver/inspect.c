@@ -1,0 +1,78 @@
+// Records a pipeline, and shows the module at any moment of it. Stage 0 is the source and stage s
+// the IR after pass s; step k of a stage is the IR after that pass's first k rewrites.
+#include "driver/commands.h"
+#include "syntax/printer.h"
+
+// A failed pipeline is as worth inspecting as any, so only a source that cannot be read fails.
+bool command_inspect(Call *call) {
+  Compilation *compilation = call->compilation;
+  bool succeeded = compilation_parse(compilation) && compilation_run_passes(compilation, false);
+  json_bool(call->json, "succeeded", succeeded);
+  return compilation->module != NULL;
+}
+
+const RecordedPass *requested_pass(Call *call) {
+  const Record *record = rewriter_record(call->compilation->rewriter);
+  uint32_t stage = request_number(call->request, "stage", 0);
+  if (stage >= 1 && stage <= record->passes.count)
+    return &record->passes.items[stage - 1];
+  error_at(call->context, 0, "there is no pass %u: %u have run", stage, record->passes.count);
+  return NULL;
+}
+
+bool seek_to_requested(Call *call) {
+  uint32_t steps = 0;
+  if (request_number(call->request, "stage", 0) != 0) {
+    const RecordedPass *pass = requested_pass(call);
+    if (!pass)
+      return false;
+    uint32_t step = request_number(call->request, "step", pass->steps.count);
+    if (step > pass->steps.count)
+      return error_at(call->context, 0, "there is no step %u: '%s' made %u", step, pass->name,
+                      pass->steps.count);
+    steps = pass->steps.first + step;
+  }
+  seek_to_step(call->compilation->rewriter, steps);
+  return true;
+}
+
+typedef struct {
+  uint32_t id;
+  Op *found;
+} OpSearch;
+
+static WalkResult stop_at_id(Op *op, void *data) {
+  OpSearch *search = data;
+  search->found = op;
+  return op->id == search->id ? WALK_STOP : WALK_ADVANCE;
+}
+
+Op *requested_op(const Call *call) {
+  OpSearch search = {request_number(call->request, "op", 0)};
+  return walk_pre_order(call->compilation->module, stop_at_id, &search) ? NULL : search.found;
+}
+
+// Two attachments: the text, and three words for each op (id, first line, last line).
+bool command_view(Call *call) {
+  if (!seek_to_requested(call))
+    return false;
+  const Request *request = call->request;
+  uint32_t stage = request_number(request, "stage", 0);
+  OpSpans spans = {0};
+  PrintOptions options = {.generic = request_flag(request, "generic"),
+                          .locations = request_flag(request, "locations"),
+                          .stable_names = request_flag(request, "stableNames"),
+                          .unverified =
+                              stage && (request_has(request, "step") ||
+                                        call->compilation->stages.items[stage - 1].run.failed),
+                          .element_limit = request_number(request, "elementLimit", 0),
+                          .spans = &spans};
+  print_module(reply_attach(call->reply), call->context, call->compilation->module, &options);
+  Buffer *words = reply_attach(call->reply);
+  VEC_FOR_EACH (span, &spans) {
+    uint32_t entry[] = {span->op->id, span->first_line, span->last_line};
+    buffer_text(words, (Text){(const char *)entry, sizeof entry});
+  }
+  VEC_FREE(&spans);
+  return true;
+}

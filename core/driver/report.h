@@ -1,0 +1,12 @@
+// Places and diagnostics as JSON.
+#pragma once
+
+#include "ir/op.h"
+#include "support/json.h"
+
+// Adds `source`, `line` and `column` to the open object. A line of 0 is nowhere.
+void write_place(Json *json, Context *context, Loc loc);
+// {id, name, source, line, column}; nothing for NULL.
+void write_op_reference(Json *json, const char *key, Context *context, const Op *op);
+// `diagnostics`: those from number `first` on.
+void write_diagnostics(Json *json, Context *context, uint32_t first);

@@ -1,0 +1,109 @@
+#include "passes/manager.h"
+
+#include "ir/verifier.h"
+#include "rewrite/lifecycle.h"
+
+static Pass make_pass(const PassManager *manager, const ScheduledPass *scheduled) {
+  return (Pass){.def = scheduled->def,
+                .context = manager->rewriter->context,
+                .rewriter = manager->rewriter,
+                .root = manager->module,
+                .loc = scheduled->loc,
+                .patterns = manager->patterns,
+                .option_values = scheduled->option_values};
+}
+
+typedef VEC(Op *) Roots;
+
+static void find_roots(Op *module, const Anchor *anchor, Roots *roots) {
+  if (!anchor) {
+    VEC_PUSH(roots, module);
+    return;
+  }
+  Roots parents = {0};
+  find_roots(module, anchor->outer, &parents);
+  VEC_FOR_EACH (parent, &parents)
+    for (uint32_t i = 0; i < (*parent)->region_count; i++)
+      FOR_EACH_BLOCK (block, &(*parent)->regions[i])
+        FOR_EACH_OP (op, block)
+          if (anchor->op_name ? op->info->name == anchor->op_name : op_has_trait(op, ISOLATED))
+            VEC_PUSH(roots, op);
+  VEC_FREE(&parents);
+}
+
+static bool run_on_roots(const PassManager *manager, const ScheduledPass *scheduled) {
+  Pass pass = make_pass(manager, scheduled);
+  Roots roots = {0};
+  find_roots(manager->module, scheduled->anchor, &roots);
+  bool ok = true;
+  for (uint32_t i = 0; ok && i < roots.count; i++) {
+    pass.root = roots.items[i];
+    ok = op_has_trait(pass.root, ISOLATED)
+             ? pass.def->run(&pass)
+             : op_error(pass.context, pass.root,
+                        "is not isolated from above, so '%s' cannot be nested under it",
+                        pass.def->name);
+  }
+  VEC_FREE(&roots);
+  return ok;
+}
+
+static bool run_pass(const PassManager *manager, const Schedule *schedule, uint32_t index) {
+  Rewriter *rw = manager->rewriter;
+  PassRun run = {schedule->items[index]};
+  const PassDef *def = run.pass.def;
+  VEC(AttributeReader) readers = {0};
+  for (uint32_t i = index + 1; i < schedule->count; i++) {
+    const PassDef *later = schedule->items[i].def;
+    if (later->reads_attributes)
+      VEC_PUSH(&readers, (AttributeReader){later->name, later->reads_attributes});
+  }
+  double start = now_ms();
+  uint64_t changes_before = rewriter_change_count(rw);
+  begin_pass(rw, &(PassScope){def->name, def->reads_attributes, readers.items, readers.count});
+  run.failed = !end_pass(rw, run_on_roots(manager, &run.pass));
+  run.changed = rewriter_change_count(rw) != changes_before;
+  VEC_FREE(&readers);
+  if (!run.failed && run.changed && !verify(rw->context, manager->module)) {
+    note_at(rw->context, run.pass.loc, "the IR is invalid after the pass '%s'", def->name);
+    run.failed = true;
+  }
+  if (run.failed && !rw->context->diagnostics.error_count)
+    error_at(rw->context, run.pass.loc, "the pass '%s' failed", def->name);
+  run.ms = now_ms() - start;
+  if (manager->after_pass)
+    manager->after_pass(manager->data, &run);
+  return !run.failed;
+}
+
+// Puts the expansion in the place of entry `index`, and drops the entries before it.
+static bool expand(const PassManager *manager, Schedule *schedule, uint32_t index) {
+  const ScheduledPass *named = &schedule->items[index];
+  Pass pass = make_pass(manager, named);
+  Buffer buffer = {0};
+  Schedule expanded = {0};
+  bool ok = named->def->expand(&pass, &buffer);
+  Text text = buffer_finish(&buffer, &pass.context->arena);
+  ok = ok && parse_expansion(pass.context, text, named, &expanded);
+  for (uint32_t i = index + 1; i < schedule->count; i++)
+    VEC_PUSH(&expanded, schedule->items[i]);
+  VEC_FREE(schedule);
+  *schedule = expanded;
+  return ok;
+}
+
+bool run_passes(const PassManager *manager, Schedule *schedule) {
+  bool ok = true;
+  for (uint32_t next = 0; ok && next < schedule->count;) {
+    const PassDef *def = schedule->items[next].def;
+    if (def->expand) {
+      ok = expand(manager, schedule, next);
+      next = 0;
+      continue;
+    }
+    if (!manager->simulating || !def->skipped_in_simulation)
+      ok = run_pass(manager, schedule, next);
+    next++;
+  }
+  return ok;
+}

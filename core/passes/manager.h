@@ -1,0 +1,24 @@
+// Runs a schedule of passes over a module, one pass at a time over all the ops that it is nested
+// under, so that the module after each pass is a stage.
+#pragma once
+
+#include "passes/pipeline.h"
+
+typedef struct {
+  ScheduledPass pass;
+  double ms;
+  bool changed, failed;
+} PassRun;
+
+typedef struct PassManager {
+  Rewriter *rewriter;
+  Op *module;
+  const PatternLibrary *patterns; // may be NULL
+  bool simulating;
+  // Called after each pass, failed or not; may be NULL.
+  void (*after_pass)(void *data, const PassRun *run);
+  void *data;
+} PassManager;
+
+// Expands named pipelines in `schedule` as it reaches them.
+bool run_passes(const PassManager *manager, Schedule *schedule);

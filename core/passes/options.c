@@ -1,0 +1,31 @@
+// Reads the options of a running pass. The pipeline parser has checked them.
+#include "passes/pipeline.h"
+
+Text option_text(const Pass *pass, const char *name) {
+  int index = find_option(pass->def, text_of(name));
+  if (index < 0)
+    fatal("the pass %s has no option %s", pass->def->name, name);
+  return pass->option_values[index];
+}
+
+bool option_bool(const Pass *pass, const char *name) {
+  Text value = option_text(pass, name);
+  return text_is(value, "true") || text_is(value, "1");
+}
+
+int64_t option_integer(const Pass *pass, const char *name) {
+  return strtoll(option_text(pass, name).data, NULL, 10);
+}
+
+double option_number(const Pass *pass, const char *name) {
+  return strtod(option_text(pass, name).data, NULL);
+}
+
+bool next_list_item(Text *list, Text *item) {
+  if (!list->length)
+    return false;
+  const char *comma = memchr(list->data, ',', list->length);
+  *item = (Text){list->data, comma ? (uint32_t)(comma - list->data) : list->length};
+  *list = text_from(*list, item->length + (comma != NULL));
+  return true;
+}

@@ -1,0 +1,246 @@
+//   pipeline := (element (',' element)*)?
+//   element  := pass ('{' (option ('=' value)?)* '}')? | op '(' pipeline ')'
+#include "passes/pipeline.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+
+enum { MAX_PASSES = 4096 };
+
+typedef struct {
+  Context *context;
+  Schedule *schedule;
+  const char *start, *next;
+  Loc start_loc;
+  bool is_expansion; // its text is ours, so all of it is located at the pass that it stands for
+} Reader;
+
+static Loc loc_of(const Reader *reader, const char *at) {
+  return reader->start_loc + (reader->is_expansion ? 0 : (Loc)(at - reader->start));
+}
+
+static char peek(Reader *reader) {
+  while (isspace((unsigned char)*reader->next))
+    reader->next++;
+  return *reader->next;
+}
+
+static bool accept(Reader *reader, char wanted) {
+  bool found = peek(reader) == wanted;
+  reader->next += found;
+  return found;
+}
+
+static bool expected(Reader *reader, const char *what) {
+  return error_at(reader->context, loc_of(reader, reader->next), "expected %s in the pipeline",
+                  what);
+}
+
+static Text read_name(Reader *reader) {
+  peek(reader);
+  Text name = {reader->next, 0};
+  for (char c; c = *reader->next, isalnum((unsigned char)c) || (c && strchr("-_.", c));
+       reader->next++)
+    name.length++;
+  return name;
+}
+
+// A value runs to the next space, unless it is quoted or in braces.
+static bool read_value(Reader *reader, Text *value) {
+  char open = *reader->next;
+  if (open != '"' && open != '\'' && open != '{') {
+    *value = (Text){reader->next, (uint32_t)strcspn(reader->next, " \t\r\n}")};
+    reader->next += value->length;
+    return true;
+  }
+  const char *close = strchr(reader->next + 1, open == '{' ? '}' : open);
+  if (!close)
+    return expected(reader, "the end of this value");
+  *value = (Text){reader->next + 1, (uint32_t)(close - reader->next - 1)};
+  reader->next = close + 1;
+  return true;
+}
+
+static bool is_choice(const char *choices, Text value) {
+  for (const char *choice = choices;; choice++) {
+    uint32_t length = (uint32_t)strcspn(choice, "|");
+    if (text_equal((Text){choice, length}, value))
+      return true;
+    choice += length;
+    if (!*choice)
+      return false;
+  }
+}
+
+// What the value should have been, or NULL if it is fine.
+static const char *unmet_kind(const OptionDef *option, Text value) {
+  char *end;
+  errno = 0;
+  switch (option->kind) {
+  case OPTION_BOOL:
+    return is_choice("true|false|1|0", value) ? NULL : "true or false";
+  case OPTION_INTEGER:
+    (void)strtoll(value.data, &end, 10);
+    return value.length && !*end && !errno ? NULL : "an integer";
+  case OPTION_NUMBER:
+    return isfinite(strtod(value.data, &end)) && value.length && !*end ? NULL : "a number";
+  case OPTION_CHOICE:
+    return is_choice(option->choices, value) ? NULL : option->choices;
+  default:
+    return NULL;
+  }
+}
+
+static bool unknown_option(Reader *reader, const PassDef *def, Text name) {
+  Loc loc = loc_of(reader, name.data);
+  error_at(reader->context, loc, "'%s' has no option '%.*s'", def->name, TEXT_ARGS(name));
+  Buffer known = {0};
+  for (const OptionDef *option = def->options; option && option->name; option++)
+    buffer_format(&known, "%s%s", known.length ? ", " : "its options are ", option->name);
+  if (known.length)
+    note_at(reader->context, 0, "%.*s", TEXT_ARGS(known));
+  buffer_free(&known);
+  return false;
+}
+
+static bool read_option(Reader *reader, const PassDef *def, Text *values) {
+  Text name = read_name(reader), value = text_of("true");
+  if (!name.length)
+    return expected(reader, "an option or '}'");
+  int index = find_option(def, name);
+  if (index < 0)
+    return unknown_option(reader, def, name);
+  const OptionDef *option = &def->options[index];
+  if (accept(reader, '=')) {
+    if (!read_value(reader, &value))
+      return false;
+  } else if (option->kind != OPTION_BOOL) {
+    return expected(reader, "'=' and a value");
+  }
+  values[index] = text_copy(&reader->context->arena, value);
+  const char *wanted = unmet_kind(option, values[index]);
+  return !wanted ||
+         error_at(reader->context, loc_of(reader, name.data),
+                  "option '%s' must be %s, but is '%.*s'%s", option->name, wanted, TEXT_ARGS(value),
+                  memchr(value.data, '=', value.length) ? "; options are separated by spaces" : "");
+}
+
+static Text *default_options(Context *context, const PassDef *def) {
+  uint32_t count = 0;
+  while (def->options && def->options[count].name)
+    count++;
+  Text *values = ARENA_ARRAY(&context->arena, Text, count);
+  for (uint32_t i = 0; i < count; i++)
+    values[i] = text_of(def->options[i].default_value ? def->options[i].default_value : "");
+  return values;
+}
+
+// Levenshtein's distance, for names of up to 63 characters.
+static uint32_t edit_distance(Text a, Text b) {
+  uint32_t row[64], width = MIN(b.length, LENGTH_OF(row) - 1);
+  for (uint32_t j = 0; j <= width; j++)
+    row[j] = j;
+  for (uint32_t i = 0; i < MIN(a.length, LENGTH_OF(row)); i++) {
+    uint32_t diagonal = row[0]++;
+    for (uint32_t j = 1; j <= width; j++) {
+      uint32_t substitution = diagonal + (a.data[i] != b.data[j - 1]);
+      diagonal = row[j];
+      row[j] = MIN(substitution, MIN(row[j], row[j - 1]) + 1);
+    }
+  }
+  return row[width];
+}
+
+static const PassDef *find_pass(Reader *reader, Text name) {
+  const PassDef *def, *nearest = NULL;
+  uint32_t least = name.length / 3 + 1;
+  for (uint32_t i = 0; (def = registered_pass(i)); i++)
+    if (text_is(name, def->name))
+      return def;
+  for (uint32_t i = 0; (def = registered_pass(i)); i++) {
+    uint32_t distance = edit_distance(name, text_of(def->name));
+    if (distance <= least) {
+      least = distance;
+      nearest = def;
+    }
+  }
+  error_at(reader->context, loc_of(reader, name.data), "there is no pass '%.*s'", TEXT_ARGS(name));
+  if (nearest)
+    note_at(reader->context, 0, "did you mean '%s'?", nearest->name);
+  return NULL;
+}
+
+static bool read_pass(Reader *reader, Text name, const Anchor *anchor) {
+  Context *context = reader->context;
+  Loc loc = loc_of(reader, name.data);
+  const PassDef *def = find_pass(reader, name);
+  if (!def)
+    return false;
+  if (def->whole_module && anchor && anchor->op_name != name_of(context, "builtin.module"))
+    return error_at(context, loc, "'%s' works on a whole module, and cannot be nested", def->name);
+  if (reader->schedule->count == MAX_PASSES)
+    return error_at(context, loc, "the pipeline is past the limit of %d passes", MAX_PASSES);
+  Text *values = default_options(context, def);
+  if (accept(reader, '{')) {
+    while (!accept(reader, '}'))
+      if (!read_option(reader, def, values))
+        return false;
+    name.length = (uint32_t)(reader->next - name.data);
+  }
+  VEC_PUSH(reader->schedule, (ScheduledPass){def, values, anchor, name, loc});
+  return true;
+}
+
+static bool read_elements(Reader *reader, const Anchor *anchor, uint32_t depth, char closer) {
+  Context *context = reader->context;
+  if (depth > MAX_NESTING)
+    return error_at(context, loc_of(reader, reader->next),
+                    "the pipeline is nested past the limit of %d", MAX_NESTING);
+  while (peek(reader) != closer) {
+    Text name = read_name(reader);
+    if (!name.length)
+      return expected(reader, closer ? "a pass or ')'" : "a pass");
+    if (accept(reader, '(')) {
+      Anchor inner = {text_is(name, "any") ? NULL : intern_name(context, name), anchor};
+      bool is_root = depth == 0 && text_is(name, "builtin.module");
+      if (!read_elements(reader, is_root ? anchor : ARENA_COPY(&context->arena, &inner, 1),
+                         depth + 1, ')'))
+        return false;
+      reader->next++;
+    } else if (!read_pass(reader, name, anchor)) {
+      return false;
+    }
+    if (!accept(reader, ',') && peek(reader) != closer)
+      return expected(reader, closer ? "',' or ')'" : "','");
+  }
+  return true;
+}
+
+bool parse_pipeline(Context *context, const Source *source, Schedule *schedule) {
+  Reader reader = {context, schedule, source->text.data, source->text.data, source->start};
+  return read_elements(&reader, NULL, 0, 0) &&
+         (reader.next == reader.start + source->text.length || expected(&reader, "a pass"));
+}
+
+bool parse_expansion(Context *context, Text text, const ScheduledPass *parent, Schedule *schedule) {
+  Reader reader = {context, schedule, text.data, text.data, parent->loc, true};
+  return read_elements(&reader, parent->anchor, 0, 0);
+}
+
+static void open_anchors(Buffer *out, const Anchor *anchor) {
+  if (!anchor)
+    return;
+  open_anchors(out, anchor->outer);
+  // At the top, `builtin.module` alone would mean the root.
+  if (!anchor->outer)
+    buffer_string(out, "builtin.module(");
+  buffer_format(out, "%s(", anchor->op_name ? anchor->op_name->text.data : "any");
+}
+
+void write_scheduled_pass(Buffer *out, const ScheduledPass *pass) {
+  open_anchors(out, pass->anchor);
+  buffer_text(out, pass->text);
+  for (const Anchor *anchor = pass->anchor; anchor; anchor = anchor->outer)
+    buffer_string(out, anchor->outer ? ")" : "))");
+}

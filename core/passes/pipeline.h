@@ -1,0 +1,32 @@
+// MLIR's pipeline text, read into a flat list of passes.
+#pragma once
+
+#include "passes/pass.h"
+
+// The ops that a pass is nested under, innermost first. NULL is the module itself.
+typedef struct Anchor {
+  const Name *op_name; // NULL for `any`
+  const struct Anchor *outer;
+} Anchor;
+
+typedef struct {
+  const PassDef *def;
+  const Text *option_values; // each followed by a NUL
+  const Anchor *anchor;
+  Text text; // name and options, as written
+  Loc loc;
+} ScheduledPass;
+
+typedef VEC(ScheduledPass) Schedule;
+
+// Appends the passes of the user's pipeline.
+bool parse_pipeline(Context *context, const Source *source, Schedule *schedule);
+// Appends those that the named pipeline `parent` expanded to. `text` is followed by a NUL.
+bool parse_expansion(Context *context, Text text, const ScheduledPass *parent, Schedule *schedule);
+// The pass alone, as a pipeline: `func.func(cse)`.
+void write_scheduled_pass(Buffer *out, const ScheduledPass *pass);
+
+// The registered passes by number, from 0; NULL after the last.
+const PassDef *registered_pass(uint32_t number);
+// The option's place in `def->options`, or -1.
+int find_option(const PassDef *def, Text name);

@@ -1,0 +1,20 @@
+#include "passes/pipeline.h"
+
+static const PassDef *const *const lists[] = {
+    transform_passes, conversion_passes, loop_passes, fhe_passes, tfhe_passes,
+};
+
+const PassDef *registered_pass(uint32_t number) {
+  for (size_t i = 0; i < LENGTH_OF(lists); i++)
+    for (const PassDef *const *def = lists[i]; *def; def++)
+      if (number-- == 0)
+        return *def;
+  return NULL;
+}
+
+int find_option(const PassDef *def, Text name) {
+  for (int i = 0; def->options && def->options[i].name; i++)
+    if (text_is(name, def->options[i].name))
+      return i;
+  return -1;
+}

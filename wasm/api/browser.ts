@@ -1,0 +1,16 @@
+import { createEngine } from "./engine.js";
+import type { HostWorker } from "./host.js";
+import type { EngineOptions, Toroscope } from "./types.js";
+
+export * from "./public.js";
+
+function spawn(onDeath: (cause: unknown) => void): HostWorker {
+  const worker = new Worker(new URL("./worker-browser.js", import.meta.url), { type: "module" });
+  worker.onerror = (event) => onDeath(event.message ?? "its worker could not be loaded");
+  return { endpoint: worker, setBusy() {}, terminate: async () => worker.terminate() };
+}
+
+export function createToroscope(options: EngineOptions = {}): Promise<Toroscope> {
+  const host = { cores: navigator.hardwareConcurrency, sharesMemory: crossOriginIsolated, spawn };
+  return createEngine(host, options);
+}

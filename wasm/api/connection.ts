@@ -1,0 +1,95 @@
+/** Serves requests one at a time, cancels them, and replaces an instance that has died. */
+
+import { abortError, plainError } from "./errors.js";
+import type { Host } from "./host.js";
+import { Instance } from "./instance.js";
+import type { Fields } from "./protocol.js";
+import type { Abortable, Diagnostic, RunOptions } from "./types.js";
+
+const PROGRESS_INTERVAL_MS = 50;
+
+export interface Reply<Body> {
+  ok: boolean;
+  /** The inspection that the request names is no longer held. */
+  dropped?: boolean;
+  diagnostics: Diagnostic[];
+  body: Body;
+  attachments: Uint8Array[];
+}
+
+/** Sends one request. A turn may send several, with no other caller's in between. */
+export type Send = <Body>(fields: Fields) => Promise<Reply<Body>>;
+
+export class Connection {
+  memoryBytes = 0;
+  #instance: Instance | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #closed = false;
+
+  constructor(
+    private readonly host: Host,
+    readonly threads: number,
+    private readonly relaxedSimd: boolean,
+  ) {}
+
+  async open(): Promise<Instance> {
+    if (this.#closed) throw plainError("the engine is closed", "closed");
+    if (this.#instance?.alive) return this.#instance;
+    const instance = new Instance(this.host);
+    this.#instance = instance;
+    await instance.start(this.threads, this.relaxedSimd);
+    return instance;
+  }
+
+  /** Runs `work` once all earlier turns have ended. A cancelled turn rejects at once. */
+  turn<T>(
+    { signal, onProgress }: Abortable & Pick<RunOptions, "onProgress">,
+    work: (send: Send) => Promise<T>,
+  ): Promise<T> {
+    const result = this.#queue.then(() => work((fields) => this.#send(fields, signal, onProgress)));
+    this.#queue = result.catch(() => {}).then(() => {});
+    if (!signal) return result;
+    return new Promise<T>((resolve, reject) => {
+      const abort = (): void => reject(abortError(signal));
+      if (signal.aborted) abort();
+      signal.addEventListener("abort", abort);
+      result.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#instance?.end("closed");
+  }
+
+  async #send<Body>(
+    fields: Fields,
+    signal: AbortSignal | undefined,
+    onProgress: RunOptions["onProgress"],
+  ): Promise<Reply<Body>> {
+    let timer: ReturnType<typeof setInterval> | undefined;
+    const cancel = (): void => {
+      clearInterval(timer);
+      this.#instance?.cancel();
+    };
+    try {
+      const instance = await this.open();
+      signal?.throwIfAborted();
+      signal?.addEventListener("abort", cancel);
+      const report = (): void => {
+        const progress = instance.progress();
+        if (progress) onProgress?.(progress);
+      };
+      if (onProgress) timer = setInterval(report, PROGRESS_INTERVAL_MS);
+      const { json, attachments, memoryBytes } = await instance.serve(fields);
+      this.memoryBytes = memoryBytes;
+      const { ok, dropped, diagnostics, ...body } = JSON.parse(json);
+      return { ok, dropped, diagnostics, body, attachments };
+    } catch (error) {
+      throw this.#closed ? plainError("the engine is closed", "closed") : error;
+    } finally {
+      clearInterval(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+}

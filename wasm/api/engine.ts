@@ -1,0 +1,88 @@
+/** The public calls, each as one request to the core. */
+
+import { Connection, type Reply } from "./connection.js";
+import { plainError, ToroscopeError } from "./errors.js";
+import type { Host } from "./host.js";
+import { inspect } from "./inspection.js";
+import type { Reference } from "./inspection-types.js";
+import type { Fields } from "./protocol.js";
+import { decodeText, pipelineFields, planFields, printFields, succeeded } from "./requests.js";
+import type {
+  CompileResult,
+  EngineOptions,
+  Plan,
+  RunOptions,
+  RunResult,
+  Signature,
+  Toroscope,
+} from "./types.js";
+import { decodeOutput, encodeInputs } from "./values.js";
+
+const MAX_THREADS = 64;
+
+export async function createEngine(host: Host, options: EngineOptions): Promise<Toroscope> {
+  const { threads = Math.min(host.cores, MAX_THREADS), relaxedSimd = true } = options;
+  if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
+    throw plainError(`\`threads\` must be a whole number from 1 to ${MAX_THREADS}`, "option");
+  }
+  const connection = new Connection(host, host.sharesMemory ? threads : 1, relaxedSimd);
+  await connection.open();
+
+  const request = <Body>(command: string, fields: Fields, call: RunOptions): Promise<Reply<Body>> =>
+    connection.turn(call, (send) => send<Body>({ command, ...fields }));
+
+  return {
+    threads: connection.threads,
+    get memoryBytes() {
+      return connection.memoryBytes;
+    },
+
+    async compile(source, call = {}) {
+      const fields = { ...pipelineFields(source, call), ...printFields(call), stages: call.stages };
+      const reply = await request<CompileResult>("compile", fields, call);
+      const { ok, body, attachments, diagnostics } = reply;
+      const ir = ok ? decodeText(attachments.pop()) : "";
+      const stages = attachments.map((text, i) => ({
+        pass: body.passes[i]?.name ?? "",
+        ir: decodeText(text),
+      }));
+      if (!ok) throw Object.assign(new ToroscopeError(diagnostics), { stages });
+      return { ...body, ir, stages, diagnostics };
+    },
+
+    async run(source, call = {}) {
+      const { probes, timeline } = call;
+      const fields = {
+        ...planFields(source, call),
+        inputs: encodeInputs(call.inputs),
+        probes,
+        timeline,
+      };
+      const reply = await request<RunResult & { compileMs: number }>("run", fields, call);
+      const { compileMs, outputs, stats, ...rest } = succeeded(reply).body;
+      for (const sample of rest.probes?.flatMap((probe) => probe.samples) ?? []) {
+        sample.value = decodeOutput(sample.value);
+      }
+      return {
+        ...rest,
+        outputs: outputs.map(decodeOutput),
+        stats: { ...stats, compileMs },
+        diagnostics: reply.diagnostics,
+      };
+    },
+
+    async plan(source, call = {}) {
+      const reply = await request<{ plan: Plan }>("plan", planFields(source, call), call);
+      return { ...succeeded(reply).body.plan, diagnostics: reply.diagnostics };
+    },
+
+    async signature(source, call = {}) {
+      const fields = { ...pipelineFields(source, { ...call, pipeline: "" }), entry: call.entry };
+      return succeeded(await request<Signature>("signature", fields, call)).body;
+    },
+
+    inspect: (source, call = {}) => inspect(connection, source, call),
+    reference: async () => succeeded(await request<Reference>("reference", {}, {})).body,
+    close: () => connection.close(),
+  };
+}

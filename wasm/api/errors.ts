@@ -1,0 +1,47 @@
+import type { Diagnostic, Place } from "./types.js";
+
+/** What to call each of a call's texts in a message. */
+export type SourceNames = Partial<Record<NonNullable<Place["source"]>, string>>;
+
+// Source text may hold control characters, which a terminal would obey.
+const printable = (text: string): string => text.replace(/(?![\t\n])\p{Cc}/gu, "\uFFFD");
+
+/** As a compiler prints it: place, severity and message, the line with a caret, then the notes. */
+export function formatDiagnostic(diagnostic: Diagnostic, names: SourceNames = {}): string {
+  const { source, line, column, severity, message, excerpt, notes } = diagnostic;
+  const place = source ? `${names[source] ?? source}:${line}:${column}: ` : "";
+  const lines = [`${place}${severity}: ${message}`];
+  if (excerpt) lines.push(excerpt.join(""), `${excerpt[0].replace(/[^\t]/gu, " ")}^`);
+  return printable([...lines, ...notes.map((note) => formatDiagnostic(note, names))].join("\n"));
+}
+
+export class ToroscopeError extends Error {
+  override name = "ToroscopeError";
+  readonly diagnostics: Diagnostic[];
+  /** After a failed `compile` with `stages`, the IR after each pass that succeeded. */
+  stages: { pass: string; ir: string }[] = [];
+
+  constructor(diagnostics: Diagnostic[], options?: ErrorOptions) {
+    const first = diagnostics.find(({ severity }) => severity === "error");
+    super(first && formatDiagnostic(first), options);
+    this.diagnostics = diagnostics;
+  }
+}
+
+/** An error that belongs to no place in the source. */
+export function plainError(message: string, code: string, cause?: unknown): ToroscopeError {
+  const diagnostic: Diagnostic = {
+    severity: "error",
+    message,
+    code,
+    line: 0,
+    column: 0,
+    notes: [],
+  };
+  return Object.assign(new ToroscopeError([diagnostic], { cause }), { message });
+}
+
+export function abortError(signal: AbortSignal): ToroscopeError {
+  const error = plainError("the call was cancelled", "cancelled", signal.reason);
+  return Object.assign(error, { name: "AbortError" });
+}

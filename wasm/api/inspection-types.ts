@@ -1,0 +1,182 @@
+/** What a recorded pipeline can tell. Everything is produced on demand. */
+import type {
+  Abortable,
+  Diagnostic,
+  InputOptions,
+  Output,
+  PassSummary,
+  Place,
+  PrintOptions,
+} from "./types.js";
+
+/**
+ * Stage 0 is the source, and stage `s` the IR after `passes[s - 1]`. With `step`, it is the IR
+ * inside that pass after so many of its rewrites, from 0 to its `stepCount`.
+ */
+export interface Moment {
+  stage: number;
+  step?: number;
+}
+
+/** An op keeps its id for life, and the same source and options always give the same ids. */
+export interface OpReference extends Place {
+  id: number;
+  name: string;
+}
+
+export interface RecordedPass extends PassSummary {
+  opsBefore: number;
+  opsAfter: number;
+  stepCount: number;
+  attemptCount: number;
+}
+
+export interface ViewOptions extends PrintOptions, Abortable {
+  /** Elides constants with more elements than this; the text then cannot be read back. */
+  elementLimit?: number;
+}
+
+export interface View {
+  text: string;
+  /** Three numbers for each op, in the order of the text: id, first line and last line. */
+  spans: Uint32Array;
+}
+
+/** One rewrite; as a `Moment`, the IR just after it. */
+export interface StepReference {
+  stage: number;
+  step: number;
+  pattern: string;
+}
+
+/** Each list of ops holds at most 500. */
+export interface Step extends StepReference {
+  kind: "pattern" | "fold" | "dead-op" | "other";
+  doc?: string;
+  /** Of a user's pattern. */
+  definedAt?: Place;
+  root?: OpReference;
+  created: OpReference[];
+  erased: OpReference[];
+  modified: OpReference[];
+  castsAdded: OpReference[];
+  castsRemoved: OpReference[];
+  lostAttributes: { attribute: string; op: OpReference }[];
+}
+
+/**
+ * A node of a conversion's legalization tree, in pre-order, or a greedy pattern that declined. An
+ * op's children are the patterns tried on it, and a pattern's the ops that it made or changed.
+ */
+export interface Attempt {
+  depth: number;
+  outcome: "legal" | "legalized" | "left" | "illegal" | "applied" | "declined" | "rolled-back";
+  op: OpReference;
+  /** Absent in an op's node. */
+  pattern?: string;
+  reason?: string;
+  reasonAt?: Place;
+  /** The step that it made, or that came last before it. Absent if that was rolled back. */
+  step?: number;
+}
+
+export interface Window extends Abortable {
+  /** From 0. */
+  first?: number;
+  count?: number;
+}
+
+export interface Descent extends StepReference {
+  from: OpReference;
+  to: OpReference;
+}
+
+export interface Ancestry {
+  op: OpReference;
+  /** Absent for an op of the source. */
+  created?: StepReference;
+  /** Absent for an op that outlives the pipeline. */
+  erased?: StepReference;
+  /** What it came from and what it became, over any number of steps, nearest first. */
+  origins: Descent[];
+  heirs: Descent[];
+}
+
+export interface GraphNode {
+  /** An op's id, or a negative number for a block argument. */
+  id: number;
+  /** The op whose region holds it, unless that is the function. */
+  parent?: number;
+  /** The op's name, or `argument`. */
+  name: string;
+  /** The source name (perhaps empty) and the type of its first result. */
+  value?: string;
+  type?: string;
+  inputs: number[];
+  bootstraps?: boolean;
+  parallel?: boolean;
+  constant?: boolean;
+}
+
+export interface Graph {
+  functions: string[];
+  /** Absent if the module has none, and is drawn itself. */
+  function?: string;
+  nodes: GraphNode[];
+  /** Nodes past the first 1,000. */
+  omitted: number;
+}
+
+export interface Answer {
+  outputs?: Output[];
+  /** The error, if there are no outputs. */
+  message?: string;
+}
+
+export interface Check {
+  /** One for each stage, from 0, compared with the first that runs. */
+  stages: (Answer & { verdict: "same" | "differs" | "cannot-run" })[];
+  /**
+   * The first rewrite after which the answer differs. `suspects` is above 1 if the states just
+   * before it cannot run: the fault is then in one of that many rewrites, ending with this one.
+   */
+  culprit?: StepReference & Answer & { suspects: number };
+}
+
+export interface Inspection {
+  /** False if a pass failed: it is the last of `passes`, and its stage is the IR as it stood. */
+  succeeded: boolean;
+  passes: RecordedPass[];
+  diagnostics: Diagnostic[];
+  /** The IR, with stable names unless told otherwise. */
+  view(at: Moment, options?: ViewOptions): Promise<View>;
+  steps(stage: number, window?: Window): Promise<Step[]>;
+  /** With `op`, only the nodes about that op and their children. */
+  attempts(stage: number, options?: Window & { op?: number }): Promise<Attempt[]>;
+  ancestry(op: number, at?: Moment): Promise<Ancestry>;
+  /** The data flow of a function, by default the first. */
+  graph(at: Moment, options?: Abortable & { function?: string }): Promise<Graph>;
+  /** Runs the inputs in the clear after every pass, and bisects to the rewrite at fault. */
+  check(options?: InputOptions): Promise<Check>;
+}
+
+export interface Documented {
+  name: string;
+  doc: string;
+}
+
+export interface PassOption extends Documented {
+  kind: "bool" | "integer" | "number" | "choice" | "text" | "list";
+  default: string;
+  /** With `|` between. */
+  choices?: string;
+}
+
+export interface Reference {
+  dialects: (Documented & {
+    ops: (Documented & { signature: string; canonicalizations: Documented[] })[];
+    types: Documented[];
+    attributes: Documented[];
+  })[];
+  passes: (Documented & { options: PassOption[] })[];
+}

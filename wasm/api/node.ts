@@ -1,0 +1,31 @@
+import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
+import { setFlagsFromString } from "node:v8";
+import { Worker } from "node:worker_threads";
+import nodeEndpoint from "comlink/dist/esm/node-adapter.mjs";
+import { createEngine } from "./engine.js";
+import type { HostWorker } from "./host.js";
+import type { EngineOptions, Toroscope } from "./types.js";
+
+export * from "./public.js";
+
+function spawn(onDeath: (cause: unknown) => void): HostWorker {
+  // The caller's own flags, such as --input-type, would stop the worker from loading.
+  const worker = new Worker(fileURLToPath(new URL("./worker-node.js", import.meta.url)), {
+    execArgv: [],
+  });
+  worker.on("error", onDeath).on("exit", () => onDeath("its worker exited"));
+  return {
+    endpoint: nodeEndpoint(worker),
+    setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
+    terminate: () => worker.terminate(),
+  };
+}
+
+export function createToroscope(options: EngineOptions = {}): Promise<Toroscope> {
+  // Relaxed SIMD is on by default from Node 21, and the command line refuses this flag before that.
+  if (options.relaxedSimd !== false && process.versions.node.startsWith("20.")) {
+    setFlagsFromString("--experimental-wasm-relaxed-simd");
+  }
+  return createEngine({ cores: availableParallelism(), sharesMemory: true, spawn }, options);
+}

@@ -1,0 +1,6 @@
+/** What the package exports on every host, beside `createToroscope`. */
+export { formatDiagnostic, type SourceNames, ToroscopeError } from "./errors.js";
+export type * from "./inspection-types.js";
+export { decodeLink, encodeLink, isLink, type LinkState } from "./link.js";
+export type * from "./types.js";
+export { formatValues } from "./values.js";

@@ -1,0 +1,216 @@
+/** Compiling and running. What `inspect` adds is in inspection-types.ts. */
+import type { Inspection, Reference } from "./inspection-types.js";
+
+/** A place in one of a call's texts, counted from 1. Line 0 is nowhere in particular. */
+export interface Place {
+  source?: "source" | "patterns" | "pipeline";
+  line: number;
+  column: number;
+}
+
+export interface Diagnostic extends Place {
+  severity: "error" | "warning" | "remark" | "note";
+  message: string;
+  /** A stable word for tools, such as `lost-attribute`, `surviving-cast` or `overflow`. */
+  code?: string;
+  /** The id of the op concerned, as an inspection of the same call numbers it. */
+  op?: number;
+  /** The text of the line before and from the column. */
+  excerpt?: [string, string];
+  notes: Diagnostic[];
+}
+
+/** MLIR text, or its UTF-8 bytes. */
+export type Source = string | Uint8Array;
+
+export interface Abortable {
+  /** Cancels the call, which then rejects with an error named `AbortError`. */
+  signal?: AbortSignal;
+}
+
+export interface PipelineOptions extends Abortable {
+  /** MLIR's pipeline text. The default is `fhe-pipeline`; `""` runs no pass. */
+  pipeline?: string;
+  /** PDLL patterns and conversions, for the passes that apply them. */
+  patterns?: Source;
+  allowUnregisteredDialects?: boolean;
+  /** Catches patterns that misuse the rewriter, at the cost of a walk for each attempt. */
+  checkPatterns?: boolean;
+}
+
+export interface PrintOptions {
+  /** Prints every op in the generic form. */
+  generic?: boolean;
+  /** Prints locations. */
+  locations?: boolean;
+  /** Keeps the source's value names, so that an untouched op prints the same at every stage. */
+  stableNames?: boolean;
+}
+
+export interface CompileOptions extends PipelineOptions, PrintOptions {
+  /** Fills `stages` with the IR after each pass. */
+  stages?: boolean;
+}
+
+export interface PassSummary {
+  name: string;
+  /** This pass alone as pipeline text, with its options and nesting. */
+  pipeline: string;
+  ms: number;
+  changed: boolean;
+  failed: boolean;
+}
+
+export interface CompileResult {
+  ir: string;
+  stages: { pass: string; ir: string }[];
+  passes: PassSummary[];
+  parseMs: number;
+  printMs: number;
+  diagnostics: Diagnostic[];
+}
+
+/** A number, bigint or decimal string, in nested arrays for a tensor. */
+export type Input = number | bigint | string | boolean | readonly Input[] | ArrayBufferView;
+/** A number where that is exact, else a bigint. */
+export type Output = number | bigint | Output[];
+
+export type Mode = "encrypted" | "simulate" | "clear";
+
+export interface EntryOptions extends Abortable {
+  /** The function to run: by default the only public one, else `main`. */
+  entry?: string;
+}
+
+export interface InputOptions extends EntryOptions {
+  /** One value for each argument, or the JSON text of that array. */
+  inputs?: readonly Input[] | string;
+}
+
+export interface PlanOptions extends PipelineOptions, EntryOptions {
+  /** The default is `encrypted`. `clear` runs the source as it stands, with no pipeline. */
+  mode?: Mode;
+  /** Makes keys and noise repeatable, and so not secret. */
+  seed?: number | bigint | string;
+  /** The most bytes of keys to hold at once; 2 GiB by default. */
+  keyBudget?: number;
+}
+
+export interface Progress {
+  phase: "compile" | "keys" | "encrypt" | "evaluate" | "decrypt";
+  done: number;
+  /** 0 when unknown. */
+  total: number;
+}
+
+export interface RunOptions extends PlanOptions, InputOptions {
+  /** Fills `probes` with each op's decoded values and measured noise. */
+  probes?: boolean;
+  /** Fills `timeline` with what each worker did. */
+  timeline?: boolean;
+  /** Called about 20 times a second. Needs shared memory, so not on a page without isolation. */
+  onProgress?: (progress: Progress) => void;
+}
+
+export interface Stats {
+  bootstraps: number;
+  keyswitches: number;
+  keyBytes: number;
+  keysReused: boolean;
+  compileMs: number;
+  keygenMs: number;
+  encryptMs: number;
+  evalMs: number;
+  decryptMs: number;
+  threads: number;
+  workersUsed: number;
+  /** The modelled chance that any output is wrong. */
+  failureProbability: number;
+  seeded: boolean;
+}
+
+export interface Probe {
+  op: number;
+  name: string;
+  line: number;
+  column: number;
+  executions: number;
+  /** The noise past which the value decodes wrongly. Both are fractions of the torus. */
+  budget: number;
+  samples: { value: Output; noise: number }[];
+}
+
+export interface RunResult {
+  outputs: Output[];
+  /** What the tracing ops wrote. */
+  trace: string;
+  stats: Stats;
+  probes?: Probe[];
+  timeline?: { worker: number; op: number; startMs: number; endMs: number }[];
+  diagnostics: Diagnostic[];
+}
+
+export interface Plan {
+  /** Each key, with its kind, size, whether it is at hand, and its parameters. */
+  keys: ({ kind: string; bytes: number; cached: boolean } & Record<string, unknown>)[];
+  keyBytes: number;
+  bootstraps: number;
+  /** False if some loop's trip count is not known before the run. */
+  exact: boolean;
+  failureProbability: number;
+  estimatedKeygenMs: number;
+  estimatedEvalMs: number;
+  diagnostics: Diagnostic[];
+}
+
+/** An argument or result. */
+export interface Port {
+  name: string;
+  type: string;
+  /** Empty for a scalar; null for a dynamic size. */
+  shape: (number | null)[];
+  encrypted: boolean;
+  kind: "integer" | "float" | "complex";
+  width: number;
+  signed: boolean;
+  /** An integer's bounds, in decimal. */
+  min?: string;
+  max?: string;
+}
+
+export interface Signature {
+  entry: string;
+  entries: string[];
+  arguments: Port[];
+  results: Port[];
+}
+
+export interface EngineOptions {
+  /** One for each core by default. */
+  threads?: number;
+  /** Whether to use relaxed SIMD where the host has it; true by default. */
+  relaxedSimd?: boolean;
+}
+
+/**
+ * Calls are answered one at a time, in order, off the calling thread. A call that fails rejects
+ * with a `ToroscopeError`, and the engine stays usable.
+ */
+export interface Toroscope {
+  /** As asked for, or 1 on a page that is not cross-origin isolated. */
+  readonly threads: number;
+  compile(source: Source, options?: CompileOptions): Promise<CompileResult>;
+  run(source: Source, options?: RunOptions): Promise<RunResult>;
+  /** What a run would need, without making a key. */
+  plan(source: Source, options?: PlanOptions): Promise<Plan>;
+  /** The entry's arguments and results, as the source declares them. */
+  signature(source: Source, options?: PipelineOptions & EntryOptions): Promise<Signature>;
+  /** Records the pipeline. Rejects only if the source itself cannot be read. */
+  inspect(source: Source, options?: PipelineOptions): Promise<Inspection>;
+  /** Every dialect and pass, from the engine's own tables. */
+  reference(): Promise<Reference>;
+  /** The size of the engine's memory in bytes, after its latest call. */
+  readonly memoryBytes: number;
+  /** Ends the workers. Calls that are still waiting reject. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,29 @@
+/** Inputs and outputs cross to the core as JSON, with what JSON lacks written as strings. */
+import { plainError } from "./errors.js";
+import type { Input, Output } from "./types.js";
+
+function portable(_key: string, value: unknown): unknown {
+  if (ArrayBuffer.isView(value)) return Array.from(value as Uint8Array);
+  if (typeof value === "boolean") return Number(value);
+  if (Object.is(value, -0)) return "-0";
+  const lacking = typeof value === "number" && !Number.isFinite(value);
+  return lacking || typeof value === "bigint" ? String(value) : value;
+}
+
+export function encodeInputs(inputs: readonly Input[] | string | undefined): string | undefined {
+  if (inputs === undefined || typeof inputs === "string") return inputs;
+  if (Array.isArray(inputs)) return JSON.stringify(inputs, portable);
+  throw plainError("`inputs` must be an array, with one value for each argument", "option");
+}
+
+export function decodeOutput(value: unknown): Output {
+  if (Array.isArray(value)) return value.map(decodeOutput);
+  if (typeof value !== "string") return value as number;
+  return /\d$/.test(value) ? BigInt(value) : Number(value);
+}
+
+/** Values as text that `inputs` accepts: `[[1, 2], 3]`. */
+export function formatValues(values: Input | Output): string {
+  if (Array.isArray(values)) return `[${values.map(formatValues).join(", ")}]`;
+  return typeof values === "bigint" ? String(values) : JSON.stringify(values, portable);
+}

@@ -1,0 +1,98 @@
+#!/usr/bin/env node
+import { type Command, InvalidArgumentError, Option, program } from "commander";
+import { encodeLink } from "../api/node.js";
+import { bench } from "./bench.js";
+import { asText, type InputFlags, loadJob } from "./input.js";
+import { opt } from "./opt.js";
+import { run } from "./run.js";
+import { DEFAULT_PORT, serve } from "./serve.js";
+
+function wholeNumber(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(text);
+}
+
+function withPipelineFlags(command: Command): Command {
+  return command
+    .option("-p, --pass-pipeline <text>", "the passes to run, as MLIR's pipeline text")
+    .option("--patterns <file>", "PDLL patterns and conversions")
+    .option("--allow-unregistered-dialect", "accept ops and types of unknown dialects");
+}
+
+function withRunFlags(command: Command): Command {
+  return withPipelineFlags(command)
+    .argument("[input]", "a file, a link, or - for standard input", "-")
+    .option("-i, --inputs <json>", "one value for each argument, as '[[1, 2], 3]', or @file")
+    .addOption(
+      new Option("-m, --mode <mode>", "encrypted by default").choices([
+        "encrypted",
+        "simulate",
+        "clear",
+      ]),
+    )
+    .option("--entry <function>", "by default the only public function, else main")
+    .option("--seed <seed>", "make keys and noise repeatable, and so not secret");
+}
+
+async function link(input: string, flags: InputFlags & { page: string }): Promise<void> {
+  const { source, patterns, ...rest } = await loadJob(input, flags);
+  const state = { ...rest, source: asText(source), patterns: patterns && asText(patterns) };
+  console.log(flags.page + (await encodeLink(state)));
+}
+
+program.name("toroscope").description("MLIR-style conversions, and FHE programs under encryption");
+
+withPipelineFlags(program.command("opt"))
+  .description("run passes and print the IR, as mlir-opt does")
+  .usage("[options] [--PASS[=OPTIONS]]... [input]")
+  .argument("[input...]", "a file, a link, or - for standard input; any pass is also a flag")
+  .option("-o, --output <file>", "write here instead of to standard output")
+  .option("--split-input-file", "treat each part between '// -----' lines on its own")
+  .option("--verify-diagnostics", "compare diagnostics with expected-* comments")
+  .option("--check-patterns", "catch patterns that misuse the rewriter")
+  .option("--mlir-print-op-generic", "print every op in the generic form")
+  .option("--mlir-print-debuginfo", "print locations")
+  .option("--mlir-print-ir-after-all", "print the IR after each pass to standard error")
+  .option("--mlir-timing", "print the time of each pass to standard error")
+  .allowUnknownOption()
+  .action(opt);
+
+withRunFlags(program.command("run"))
+  .description("compile a function, run it and print its results")
+  .option("--threads <count>", "one for each core by default", wholeNumber)
+  .option("--stats", "print times, key size and counts to standard error")
+  .action(run);
+
+withRunFlags(program.command("link"))
+  .description("print a link that opens the input in the page")
+  .option("--page <address>", "where the page is served", `http://localhost:${DEFAULT_PORT}/`)
+  .action(link);
+
+program
+  .command("serve")
+  .description("serve the page")
+  .option("--port <port>", "0 picks a free one", wholeNumber, DEFAULT_PORT)
+  .option("--host <host>", "the address to listen on", "localhost")
+  .action(serve);
+
+program
+  .command("bench")
+  .description("time table lookups on one thread and on all")
+  .option("--bits <bits>", "the width of each lookup", wholeNumber, 4)
+  .option("--lookups <count>", "how many, in one parallel loop", wholeNumber, 64)
+  .option("--rounds <count>", "how many times to run them", wholeNumber, 5)
+  .option("--threads <count>", "one for each core by default", wholeNumber)
+  .option("-p, --pass-pipeline <text>", "fhe-pipeline by default")
+  .action(bench);
+
+// A reader such as `head` may leave before the end.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+});
+
+// mlir-opt takes its long flags with one dash too.
+const words = process.argv.map((word) => word.replace(/^-(?=[a-z]{2}[a-z-]+(=|$))/, "--"));
+await program.parseAsync(words).catch((error: Error) => {
+  console.error(`error: ${error.message}`);
+  process.exitCode = 1;
+});

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { coreWorker } from "./serve.js";
+
+expose(coreWorker);

@@ -1,0 +1,16 @@
+/** What Emscripten makes of wasm/exports.c. */
+export interface Core {
+  wasmMemory: WebAssembly.Memory;
+  _start(threads: number): number;
+  _name_room(): number;
+  _value_room(length: number): number;
+  _serve(): number;
+  _part_data(index: number): number;
+  _part_length(index: number): number;
+  _finish(): void;
+}
+
+export default function createCore(options: {
+  poolSize: number;
+  printErr(line: string): void;
+}): Promise<Core>;

@@ -1,0 +1,73 @@
+/** Runs in the engine's worker: loads the core, and passes requests and replies as bytes. */
+import { transfer } from "comlink";
+import { relaxedSimd, simd } from "wasm-feature-detect";
+import { CONTROL, type CoreWorker, type Fields, type RawReply } from "../api/protocol.js";
+import type { Core } from "./core.js";
+
+let core: Core;
+// The core says why before it aborts.
+let lastWords = "";
+
+async function load(threads: number, allowRelaxed: boolean): Promise<Core> {
+  if (!(await simd())) {
+    throw new Error("this browser lacks WebAssembly SIMD; use Chrome 91, Firefox 114 or later");
+  }
+  const relaxed = allowRelaxed && (await relaxedSimd());
+  try {
+    const { default: createCore } = await (relaxed
+      ? import("./core-relaxed.js")
+      : import("./core.js"));
+    return await createCore({
+      poolSize: threads - 1,
+      printErr(line: string): void {
+        if (!line.startsWith("Aborted(")) lastWords = line;
+      },
+    });
+  } catch (cause) {
+    throw new Error(`its WebAssembly file is missing or damaged (${cause})`);
+  }
+}
+
+// Pointers past 2 GiB arrive negative, and a view goes stale when another thread grows the memory.
+const bytesAt = (pointer: number, length: number): Uint8Array =>
+  new Uint8Array(core.wasmMemory.buffer, pointer >>> 0, length);
+
+function write(room: (length: number) => number, value: NonNullable<Fields[string]>): void {
+  const bytes = typeof value === "object" ? value : new TextEncoder().encode(String(value));
+  bytesAt(room(bytes.length), bytes.length).set(bytes);
+}
+
+function exchange(fields: Fields): RawReply {
+  for (const [name, value] of Object.entries(fields)) {
+    if (value === undefined) continue;
+    write(core._name_room, `${name}\0`);
+    write(core._value_room, value);
+  }
+  const [json, ...attachments] = Array.from({ length: core._serve() }, (_, part) =>
+    bytesAt(core._part_data(part), core._part_length(part) >>> 0).slice(),
+  );
+  core._finish();
+  const memoryBytes = core.wasmMemory.buffer.byteLength;
+  return { json: new TextDecoder().decode(json), attachments, memoryBytes };
+}
+
+export const coreWorker: CoreWorker = {
+  async start(threads, allowRelaxed) {
+    core = await load(threads, allowRelaxed);
+    const control = core._start(threads);
+    if (globalThis.crossOriginIsolated === false) return undefined;
+    return new Uint32Array(core.wasmMemory.buffer, control, CONTROL.length);
+  },
+
+  serve(fields) {
+    try {
+      const reply = exchange(fields);
+      return transfer(
+        reply,
+        reply.attachments.map(({ buffer }) => buffer as ArrayBuffer),
+      );
+    } catch (cause) {
+      throw new Error(lastWords || String(cause));
+    }
+  },
+};
