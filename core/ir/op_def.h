@@ -74,7 +74,6 @@ typedef struct {
 
 typedef struct OpDef {
   const char *name;
-  const char *former_name; // as MLIR 16 has it, if that differs
   const char *signature;
   const char *format; // see syntax/format.h; with neither this nor `parse`, generic form only
   uint32_t traits;
@@ -97,6 +96,7 @@ typedef struct OpDef {
   Span (*successor_operands)(const Op *op, uint32_t successor);
   bool (*speculatable)(const Op *op); // for a MAY_TRAP op: true if this one cannot
   const void *data;                   // for hooks that several rows share
+  const char *former_name;            // as MLIR 16 has it, if that differs
 } OpDef;
 
 typedef struct {

@@ -62,8 +62,12 @@ Op *ancestor_in_region(Op *op, const Region *region) {
   return op && op->block ? op : NULL;
 }
 
-// Terminators only pass values on, so a registered one counts as having no effect.
+// Terminators only pass values on, so a registered one counts as having no effect. An op that takes
+// a memref, as `linalg.generic` may, can reach memory for the ops in its regions.
 static bool holds_throughout(const Op *op, bool (*holds)(const Op *)) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (operand_type(op, i)->kind == TYPE_MEMREF)
+      return false;
   for (uint32_t i = 0; i < op->region_count; i++)
     FOR_EACH_BLOCK (block, &op->regions[i])
       FOR_EACH_OP (inner, block)
