@@ -36,6 +36,8 @@ typedef struct {
 // Markdown code block count as white space.
 Lexer lexer_at(const Source *source, uint32_t offset);
 Token lex(Lexer *lexer);
+// Why a whole file cannot be read as UTF-8 text, or NULL.
+const char *encoding_problem(Text text);
 
 static inline Position lexer_position(const Lexer *lexer, const char *at) {
   return lexer->source->start + (Position)(at - lexer->source->text.data);
@@ -45,3 +47,12 @@ static inline Position lexer_position(const Lexer *lexer, const char *at) {
 Text string_contents(Arena *arena, Text token);
 // False if the digits of a TOKEN_INTEGER do not fit.
 bool integer_token_value(Text token, uint64_t *value);
+
+static inline bool is_hex_integer(Text token) { return token.length > 2 && token.data[1] == 'x'; }
+
+// -1 for any other character.
+static inline int hex_digit_value(char c) {
+  if (c >= '0' && c <= '9')
+    return c - '0';
+  return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
+}

@@ -1,0 +1,175 @@
+// What starts with `!` or `#`: aliases, and the types and attributes of dialects.
+#include "ir/speller.h"
+#include "syntax/parser_state.h"
+
+typedef struct {
+  void *meaning;
+  uint32_t depth;
+  uint64_t expanded_bytes;
+} Alias;
+
+bool parse_alias_definition(Parser *parser) {
+  Token name = parser->token;
+  Position position = parser_position(parser);
+  if (memchr(name.text.data, '.', name.text.length))
+    return parser_error(parser, position, "an alias cannot have a '.' in its name");
+  if (name_table_find(&parser->aliases, name.text, 0))
+    return parser_error(parser, position, "redefinition of alias '%.*s'", BRIEF_ARGS(name.text));
+  advance(parser);
+  require(parser, '=');
+  const char *start = parser->token.text.data;
+  uint64_t expansion = parser->expansion;
+  parser->deepest = 0;
+  void *meaning = name.kind == TOKEN_BANG ? (void *)parse_type(parser) : (void *)parse_attr(parser);
+  if (!meaning)
+    return false;
+  Alias *alias = ARENA_NEW(&parser->context->arena, Alias);
+  *alias = (Alias){meaning, parser->deepest - 1,
+                   (uint64_t)(parser->previous_end - start) + parser->expansion - expansion};
+  name_table_enter(&parser->aliases, name.text, 0, 0)->item = alias;
+  return true;
+}
+
+// The printer writes aliases out, so they count towards the limits as if the source had too.
+void *use_alias(Parser *parser, Token alias) {
+  const NameEntry *entry = name_table_find(&parser->aliases, alias.text, 0);
+  if (!entry) {
+    parser_error(parser, position_of(parser, alias.text.data), "undefined alias '%.*s'",
+                 BRIEF_ARGS(alias.text));
+    return NULL;
+  }
+  const Alias *found = entry->item;
+  parser->deepest = MAX(parser->deepest, parser->depth + found->depth);
+  if (parser->depth + found->depth > MAX_NESTING)
+    nested_too_deeply(parser);
+  add_expansion(parser, found->expanded_bytes);
+  return parser->failed ? NULL : found->meaning;
+}
+
+// `!dialect.mnemonic<...>` or `!dialect<mnemonic...>`, of which the first token has been seen.
+typedef struct {
+  Token token;
+  Text dialect, mnemonic;
+  bool wrapped; // the second form
+} DialectSymbol;
+
+// False for an alias.
+static bool split_symbol(const Parser *parser, DialectSymbol *symbol) {
+  Text name = token_name(parser->token);
+  const char *dot = memchr(name.data, '.', name.length), *end = name.data + name.length;
+  *symbol = (DialectSymbol){parser->token, name, .wrapped = !dot};
+  if (dot) {
+    symbol->dialect.length = (uint32_t)(dot - name.data);
+    symbol->mnemonic = text_from(name, symbol->dialect.length + 1);
+  } else if (*end == '<') {
+    Lexer ahead = parser->lexer;
+    ahead.next++;
+    symbol->mnemonic = lex(&ahead).text;
+  }
+  return dot || *end == '<';
+}
+
+static bool is_row_for(const char *name, const DialectSymbol *symbol) {
+  return text_is(symbol->mnemonic, name + symbol->dialect.length + 1);
+}
+
+static void skip_mnemonic(Parser *parser, const DialectSymbol *symbol) {
+  resume_at(parser, symbol->mnemonic.data + symbol->mnemonic.length);
+}
+
+// Returns the end of the `<...>` at `at`, in which brackets and quotes must balance.
+static const char *skip_body(Parser *parser, const char *at) {
+  static const char openers[] = "<([{", closers[] = ">)]}";
+  const char *start = at;
+  VEC(char) expected = {0};
+  do {
+    const char *opener = *at ? strchr(openers, *at) : NULL;
+    if (*at == '"') {
+      resume_at(parser, at);
+      if (!at_token(parser, TOKEN_STRING))
+        parser_expected(parser, "a string");
+      at = parser->lexer.next - 1;
+    } else if (at[0] == '-' && at[1] == '>') {
+      at++;
+    } else if (opener) {
+      LIST_PUSH(parser, &expected, closers[opener - openers]);
+    } else if (strchr(closers, *at) && *at != VEC_POP(&expected)) {
+      parser_error(parser, position_of(parser, *at ? at : start), "unbalanced brackets: expected '%c'",
+                   expected.items[expected.count]);
+    }
+    at++;
+  } while (expected.count && !parser->failed);
+  return at;
+}
+
+// Adds `body` to the text of an unregistered type or attribute.
+static void append_body(Buffer *text, Text body) {
+  for (uint32_t i = 0; i < body.length; i++)
+    if (body.data[i] != '\r')
+      buffer_char(text, body.data[i]);
+}
+
+// All that follows the `!` or `#`, in the form that MLIR would print.
+static Text parse_opaque_text(Parser *parser, const DialectSymbol *symbol, const char *noun) {
+  Text name = token_name(symbol->token);
+  Position position = parser_position(parser);
+  const char *end = name.data + name.length;
+  if (!starts_identifier(name.data[0]) || memchr(symbol->dialect.data, '-', symbol->dialect.length))
+    parser_error(parser, position, "'%.*s' is not a valid dialect name", BRIEF_ARGS(symbol->dialect));
+  if (!check_unregistered(parser, position, noun, symbol->dialect, symbol->mnemonic))
+    return (Text){0};
+  if (*end == '<')
+    end = skip_body(parser, end);
+  resume_at(parser, end);
+  if (parser->failed)
+    return (Text){0};
+  const char *rest = symbol->dialect.data + symbol->dialect.length + 1;
+  Buffer *text = &parser->elements;
+  text->length = 0;
+  buffer_text(text, symbol->dialect);
+  buffer_char(text, '.');
+  append_body(text, (Text){rest, (uint32_t)(end - rest) - symbol->wrapped});
+  finish_dialect_symbol(text, 0);
+  return text_copy(&parser->scratch, buffer_view(text));
+}
+
+static void *parse_alias_use(Parser *parser) {
+  Token alias = parser->token;
+  advance(parser);
+  return use_alias(parser, alias);
+}
+
+Type *parse_named_type(Parser *parser) {
+  DialectSymbol symbol;
+  if (!split_symbol(parser, &symbol))
+    return parse_alias_use(parser);
+  const Dialect *dialect = dialect_named(parser->context, symbol.dialect);
+  for (const TypeDef *const *row = dialect ? dialect->types : NULL; row && *row; row++) {
+    if (!is_row_for((*row)->name, &symbol))
+      continue;
+    skip_mnemonic(parser, &symbol);
+    Type *type = (*row)->parse ? (*row)->parse(parser, *row)
+                               : dialect_type(parser->context, *row, NULL, 0);
+    return !symbol.wrapped || require(parser, '>') ? type : NULL;
+  }
+  Type key = {.kind = TYPE_OPAQUE, .text = parse_opaque_text(parser, &symbol, "type")};
+  return parser->failed ? NULL : intern_type(parser->context, &key);
+}
+
+Attr *parse_named_attr(Parser *parser) {
+  DialectSymbol symbol;
+  if (!split_symbol(parser, &symbol))
+    return parse_alias_use(parser);
+  const Dialect *dialect = dialect_named(parser->context, symbol.dialect);
+  for (const AttrDef *const *row = dialect ? dialect->attrs : NULL; row && *row; row++) {
+    if (!is_row_for((*row)->name, &symbol))
+      continue;
+    skip_mnemonic(parser, &symbol);
+    Attr *attr = (*row)->parse ? (*row)->parse(parser, *row)
+                               : dialect_attr(parser->context, *row, NULL, 0);
+    return !symbol.wrapped || require(parser, '>') ? attr : NULL;
+  }
+  Attr key = {.kind = ATTR_OPAQUE, .bytes = parse_opaque_text(parser, &symbol, "attribute")};
+  key.type = parse_optional_attr_type(parser);
+  return parser->failed ? NULL : intern_attr(parser->context, &key);
+}

@@ -1,0 +1,251 @@
+// Ops, blocks and regions.
+#include "syntax/format.h"
+#include "syntax/parser_state.h"
+
+static bool add_arguments(Parser *parser, Block *block, const ArgumentList *arguments) {
+  VEC_FOR_EACH (argument, arguments)
+    if (!define_values(parser, argument->name.name, argument->name.position,
+                       block_add_argument(parser->context, block, argument->type), 1))
+      return false;
+  return true;
+}
+
+// block-header ::= block-name (`(` argument,* `)`)? `:`
+static Block *parse_block_header(Parser *parser, Region *region) {
+  Position position = parser_position(parser);
+  Block *block = parse_block_name(parser);
+  if (block->region) {
+    parser_error(parser, position, "redefinition of block '^%.*s'", BRIEF_ARGS(block->label.name));
+    return NULL;
+  }
+  block->loc = position;
+  region_insert_block(region, NULL, block);
+  ArgumentList arguments = {0};
+  if (at_token(parser, '('))
+    for (uint32_t i = 0; parse_list_item(parser, "()", i); i++)
+      parse_argument(parser, &arguments, ARGUMENT_TYPE);
+  return require(parser, ':') && add_arguments(parser, block, &arguments) ? block : NULL;
+}
+
+static Block *append_block(Parser *parser, Region *region, Loc loc) {
+  Block *block = block_create(parser->context, loc);
+  region_insert_block(region, NULL, block);
+  return block;
+}
+
+static void parse_blocks(Parser *parser, Region *region, const ArgumentList *arguments) {
+  Block *block = NULL;
+  if (arguments && arguments->count) {
+    if (at_token(parser, TOKEN_BLOCK))
+      parser_error(parser, parser_position(parser),
+                   "this entry block cannot have a label: its op has named its arguments");
+    block = append_block(parser, region, arguments->items[0].name.position);
+    add_arguments(parser, block, arguments);
+  } else if (!at_token(parser, TOKEN_BLOCK) && !at_token(parser, '}')) {
+    block = append_block(parser, region, parser->region.start);
+  }
+  while (!parser->failed && !take(parser, '}')) {
+    if (at_token(parser, TOKEN_BLOCK)) {
+      block = parse_block_header(parser, region);
+    } else if (at_token(parser, TOKEN_END)) {
+      parser_expected(parser, "'}'");
+      add_note(&parser->context->diagnostics, parser->region.start, "to close this '{'");
+    } else {
+      parse_op(parser, block);
+    }
+  }
+}
+
+Region *add_empty_region(Parser *parser) {
+  Region *region = ARENA_NEW(&parser->scratch, Region);
+  *region = (Region){0};
+  LIST_PUSH(parser, &parser->op->regions, region);
+  return region;
+}
+
+// region ::= `{` op* (block-header op*)* `}`
+Region *parse_region(Parser *parser, const ArgumentList *arguments) {
+  RegionScope outer = parser->region;
+  const OpInfo *info = parser->op->info;
+  const char *dialect = info->def->default_dialect;
+  // The outermost module is not counted, because the printer may have added it.
+  bool is_outermost = info->kind == BUILTIN_MODULE && !outer.start;
+  if (outer.depth == MAX_NESTING)
+    nested_too_deeply(parser);
+  parser->region = (RegionScope){parser_position(parser), parser->values.entries.count,
+                                 parser->blocks.entries.count, outer.depth + !is_outermost,
+                                 dialect ? dialect : outer.default_dialect};
+  Region *region = add_empty_region(parser);
+  if (require(parser, '{'))
+    parse_blocks(parser, region, arguments);
+  leave_region_scope(parser);
+  parser->region = outer;
+  return parser->failed ? NULL : region;
+}
+
+bool ensure_terminator(Parser *parser, Region *region, OpKind terminator) {
+  if (!region)
+    return false;
+  Loc loc = parser->op->state.loc;
+  Block *block = region->last ? region->last : append_block(parser, region, loc);
+  if (terminator != ANY_OP && !(block->last && op_has_trait(block->last, TERMINATOR)))
+    block_insert_op(block, NULL, op_create(parser->context, &(OpState){terminator, loc}));
+  return true;
+}
+
+static bool parse_properties(Parser *parser) {
+  Position position = parser_position(parser);
+  Attr *properties = parse_attr(parser);
+  if (!require(parser, '>'))
+    return false;
+  if (parser->op->info->traits & UNREGISTERED)
+    return add_attr(parser, "", properties);
+  if (properties->kind != ATTR_DICTIONARY)
+    return parser_error(parser, position, "expected a dictionary of properties");
+  add_attrs(parser, properties);
+  return true;
+}
+
+// generic-op ::= string `(` operand,* `)` (`[` block-name,* `]`)? (`<` attribute `>`)?
+//                (`(` region,* `)`)? dictionary? `:` function-type
+static bool parse_generic_form(Parser *parser) {
+  OperandList operands = {0};
+  TypeList types = {0};
+  parse_operands_in(parser, "()", &operands);
+  if (at_token(parser, '['))
+    for (uint32_t i = 0; parse_list_item(parser, "[]", i); i++)
+      parse_successor(parser);
+  if (take(parser, '<'))
+    parse_properties(parser);
+  if (at_token(parser, '('))
+    for (uint32_t i = 0; parse_list_item(parser, "()", i); i++)
+      parse_region(parser, NULL);
+  return parse_attr_dict(parser) && require(parser, ':') &&
+         parse_functional_type(parser, &types, &parser->op->results) &&
+         add_operands(parser, &operands, types.items, types.count);
+}
+
+static bool parse_custom_form(Parser *parser) {
+  PendingOp *op = parser->op;
+  const OpDef *def = op->info->def;
+  if (!def->parse && !def->format)
+    return parser_error(parser, op->state.loc,
+                        "'%s' has no custom form; write \"%s\"(operands) : (types) -> type",
+                        def->name, def->name);
+  if (!(def->parse ? def->parse : parse_by_format)(parser, &op->state))
+    return parser_expected(parser, "the rest of this op");
+  if (op->group_sizes.count && op->group_sizes.count == op->info->operands.count)
+    op->state.attrs = with_segment_sizes(parser->context, op->state.attrs, op->group_sizes.items,
+                                         op->group_sizes.count);
+  return !parser->failed;
+}
+
+static const OpInfo *lookup_op(Parser *parser, const char *dialect, Text name) {
+  if (dialect) {
+    Buffer *qualified = &parser->elements;
+    qualified->length = 0;
+    buffer_string(qualified, dialect);
+    buffer_char(qualified, '.');
+    buffer_text(qualified, name);
+    name = buffer_view(qualified);
+  }
+  return op_info_named(parser->context, intern_name(parser->context, name));
+}
+
+static const OpInfo *lookup_custom_op(Parser *parser, Text name) {
+  if (memchr(name.data, '.', name.length))
+    return lookup_op(parser, NULL, name);
+  const OpInfo *info = lookup_op(parser, parser->region.default_dialect, name);
+  return info->dialect ? info : lookup_op(parser, "builtin", name);
+}
+
+static const OpInfo *parse_op_name(Parser *parser, bool is_generic) {
+  Position position = parser_position(parser);
+  Text name = parser->token.text;
+  if (is_generic)
+    parse_string(parser, &name);
+  else if (!take(parser, TOKEN_IDENTIFIER))
+    parser_expected(parser, "an op");
+  if (parser->failed)
+    return NULL;
+  const OpInfo *info = is_generic ? lookup_op(parser, NULL, name) : lookup_custom_op(parser, name);
+  if (info->dialect)
+    return info;
+  if (!name.length || memchr(name.data, '\0', name.length))
+    parser_error(parser, position, "an op's name cannot be empty or contain NUL");
+  else if (!is_generic || !parser->context->allow_unregistered)
+    refuse_unknown_op(parser, position, name, is_generic);
+  return parser->failed ? NULL : info;
+}
+
+// results ::= (`%` name (`:` count)?),+ `=`. Each count is kept as the name's `number`.
+static bool parse_result_names(Parser *parser, OperandList *names) {
+  do {
+    OperandName name;
+    int64_t count = 1;
+    if (!parse_value_name(parser, &name))
+      return false;
+    if (take(parser, ':') && parse_integer(parser, &count) && (count < 1 || count > INT32_MAX))
+      return parser_error(parser, name.position, "a name must stand for at least one result");
+    name.number = (uint32_t)count;
+    LIST_PUSH(parser, names, name);
+  } while (take(parser, ','));
+  return require(parser, '=');
+}
+
+static bool bind_results(Parser *parser, Op *op, const OperandList *names) {
+  uint64_t named = 0;
+  VEC_FOR_EACH (name, names)
+    named += name->number;
+  if (names->count && named != op->result_count)
+    return parser_error(parser, names->items[0].position,
+                        "'%.*s' op has %u result%s, but %llu %s named",
+                        BRIEF_ARGS(op->info->name->text), op->result_count,
+                        op->result_count == 1 ? "" : "s", (unsigned long long)named,
+                        named == 1 ? "is" : "are");
+  Value *next = op->results;
+  VEC_FOR_EACH (name, names) {
+    define_values(parser, name->name, name->position, next, name->number);
+    next += name->number;
+  }
+  return !parser->failed;
+}
+
+static Op *create_op(Context *context, PendingOp *pending) {
+  OpState *state = &pending->state;
+  state->operands = pending->operands.items;
+  state->operand_count = pending->operands.count;
+  state->result_types = pending->results.items;
+  state->result_count = pending->results.count;
+  state->successors = pending->successors.items;
+  state->successor_count = pending->successors.count;
+  state->region_count = pending->regions.count;
+  Op *op = op_create(context, state);
+  for (uint32_t i = 0; i < pending->regions.count; i++)
+    region_take_blocks(&op->regions[i], pending->regions.items[i]);
+  return op;
+}
+
+// op ::= results? (generic-op | custom-op) location?
+bool parse_op(Parser *parser, Block *block) {
+  Arena mark = parser->scratch;
+  OperandList names = {0};
+  if (at_token(parser, TOKEN_VALUE) && !parse_result_names(parser, &names))
+    return false;
+  bool is_generic = at_token(parser, TOKEN_STRING);
+  PendingOp pending = {.state.loc = parser_position(parser)}, *outer = parser->op;
+  pending.info = parse_op_name(parser, is_generic);
+  if (!pending.info)
+    return false;
+  pending.state.kind = pending.info->kind;
+  parser->op = &pending;
+  bool read = is_generic ? parse_generic_form(parser) : parse_custom_form(parser);
+  parser->op = outer;
+  if (!read)
+    return false;
+  Op *op = create_op(parser->context, &pending);
+  block_insert_op(block, NULL, op);
+  read = bind_results(parser, op, &names) && parse_trailing_location(parser, op);
+  rewind_scratch(parser, &mark);
+  return read;
+}

@@ -1,0 +1,124 @@
+// The parser's entry points, and the top level of a file.
+#include "syntax/parser_state.h"
+
+static void begin(Parser *parser, Context *context, const Source *source, uint32_t offset) {
+  *parser = (Parser){.context = context, .lexer = lexer_at(source, offset)};
+  advance(parser);
+}
+
+static void end(Parser *parser) {
+  arena_free(&parser->scratch);
+  buffer_free(&parser->elements);
+  name_table_free(&parser->values);
+  name_table_free(&parser->forward_values);
+  name_table_free(&parser->blocks);
+  name_table_free(&parser->aliases);
+  VEC_FREE(&parser->deferred_locations);
+  map_free(&parser->distinct_attrs);
+}
+
+static void copy_token(Parser *parser, Buffer *out) {
+  buffer_text(out, parser->token.text);
+  advance(parser);
+}
+
+static void start_line(Buffer *out, uint32_t depth) {
+  buffer_format(out, "\n%*s", (int)depth * 2, "");
+}
+
+// entry ::= key `:` (string | `true` | `false` | `{` entry,* `}`)
+static void parse_metadata_entry(Parser *parser, Buffer *out) {
+  enter_nesting(parser);
+  start_line(out, parser->depth);
+  if (!at_token(parser, TOKEN_IDENTIFIER) && !at_token(parser, TOKEN_STRING))
+    parser_expected(parser, "a key of the file's metadata");
+  copy_token(parser, out);
+  require(parser, ':');
+  buffer_string(out, ": ");
+  if (at_token(parser, TOKEN_STRING) || parser_at(parser, "true") || parser_at(parser, "false")) {
+    copy_token(parser, out);
+  } else {
+    buffer_char(out, '{');
+    for (uint32_t i = 0; parse_list_item(parser, "{}", i); i++) {
+      buffer_string(out, i ? "," : "");
+      parse_metadata_entry(parser, out);
+    }
+    start_line(out, parser->depth);
+    buffer_char(out, '}');
+  }
+  parser->depth--;
+}
+
+// metadata ::= `{-#` entry,* `#-}`. The entries of all such sections are gathered in `out`.
+static void parse_metadata(Parser *parser, Buffer *out) {
+  for (bool more = !parser_at(parser, "#-"); more; more = take(parser, ',')) {
+    buffer_string(out, out->length ? "," : "{-#");
+    parse_metadata_entry(parser, out);
+  }
+  if (!parse_optional(parser, "#-") || !take(parser, '}'))
+    parser_expected(parser, "'#-}'");
+}
+
+// file ::= (op | alias-definition | metadata)*
+static void parse_file(Parser *parser, Block *top) {
+  Buffer metadata = {0};
+  while (!at_token(parser, TOKEN_END)) {
+    if (at_token(parser, TOKEN_HASH) || at_token(parser, TOKEN_BANG))
+      parse_alias_definition(parser);
+    else if (take(parser, TOKEN_METADATA))
+      parse_metadata(parser, &metadata);
+    else
+      parse_op(parser, top);
+  }
+  if (metadata.length)
+    buffer_string(&metadata, "\n#-}");
+  parser->context->file_metadata = buffer_finish(&metadata, &parser->context->arena);
+}
+
+static Op *as_module(Context *context, Block *top) {
+  Op *module = top->first;
+  if (module && module == top->last && module->kind == BUILTIN_MODULE) {
+    op_detach(module);
+    return module;
+  }
+  module = op_create(context, &(OpState){BUILTIN_MODULE, top->loc, .region_count = 1});
+  region_insert_block(&module->regions[0], NULL, top);
+  return module;
+}
+
+Op *parse_module(Context *context, const Source *source) {
+  Parser parser;
+  begin(&parser, context, source, 0);
+  if (source->text.length > MAX_SOURCE_BYTES)
+    parser_error(&parser, source->start, "the source is larger than the limit of %d MiB",
+                 MAX_SOURCE_BYTES >> 20);
+  if (encoding_problem(source->text))
+    parser_error(&parser, source->start, "%s", encoding_problem(source->text));
+  Block *top = block_create(context, source->start);
+  parse_file(&parser, top);
+  bool read = leave_region_scope(&parser) && check_values_resolved(&parser) &&
+              resolve_deferred_locations(&parser);
+  end(&parser);
+  return read ? as_module(context, top) : NULL;
+}
+
+static void end_at(Parser *parser, uint32_t *offset) {
+  *offset = (uint32_t)(parser->previous_end - parser->lexer.source->text.data);
+  end(parser);
+}
+
+Type *parse_type_at(Context *context, const Source *source, uint32_t *offset) {
+  Parser parser;
+  begin(&parser, context, source, *offset);
+  Type *type = parse_type(&parser);
+  end_at(&parser, offset);
+  return type;
+}
+
+Attr *parse_attr_at(Context *context, const Source *source, uint32_t *offset) {
+  Parser parser;
+  begin(&parser, context, source, *offset);
+  Attr *attr = parse_attr(&parser);
+  end_at(&parser, offset);
+  return attr;
+}

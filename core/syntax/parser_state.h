@@ -1,0 +1,168 @@
+// What the files of the recursive-descent parser share. It looks one token ahead.
+#pragma once
+
+#include "syntax/name_table.h"
+#include "syntax/parser.h"
+
+// The op being read. Its lists are in scratch memory.
+typedef struct {
+  OpState state;
+  const OpInfo *info;
+  VEC(Value *) operands;
+  IntegerList group_sizes;
+  TypeList results;
+  VEC(Block *) successors;
+  VEC(Region *) regions;
+} PendingOp;
+
+// The region being read.
+typedef struct {
+  Position start;
+  uint32_t first_value, first_block; // its scopes in `Parser.values` and `Parser.blocks`
+  uint32_t depth;
+  const char *default_dialect;
+} RegionScope;
+
+// A trailing `loc(#alias)`, which may come before the alias's definition.
+typedef struct {
+  Token alias;
+  Op *op; // NULL if the location is not kept
+} DeferredLocation;
+
+// A type and the text that it was read from.
+typedef struct {
+  Text text;
+  Type *type;
+  uint32_t depth;
+} KnownType;
+
+enum { KNOWN_TYPE_SLOTS = 256 };
+
+struct Parser {
+  Context *context;
+  Lexer lexer;
+  Token token;
+  const char *previous_end; // of the last token taken
+  bool failed;
+  Arena scratch; // wound back after each op, so its memory is not zeroed
+  Buffer elements; // the bytes of the number or dense attribute being read
+  PendingOp *op;
+  RegionScope region;
+  NameTable values, forward_values, blocks, aliases;
+  uint32_t unresolved_values;
+  uint32_t depth, deepest; // of types and attributes; `deepest` counts what aliases stand for
+  uint64_t expansion;      // bytes that aliases and wide integers have added to the source
+  VEC(DeferredLocation) deferred_locations;
+  Map distinct_attrs; // the number, as an attribute -> Attr
+  KnownType known_types[KNOWN_TYPE_SLOTS];
+};
+
+// --- parse_tokens.c
+
+static inline void advance(Parser *parser) {
+  if (UNLIKELY(parser->failed))
+    return;
+  parser->previous_end = parser->lexer.next;
+  parser->token = lex(&parser->lexer);
+}
+// Carries on from another place in the source.
+static inline void resume_at(Parser *parser, const char *at) {
+  parser->lexer.next = at;
+  advance(parser);
+}
+static inline bool at_token(const Parser *parser, int kind) { return parser->token.kind == kind; }
+static inline bool take(Parser *parser, int kind) {
+  if (!at_token(parser, kind))
+    return false;
+  advance(parser);
+  return true;
+}
+bool expected_character(Parser *parser, char punctuation);
+static inline bool require(Parser *parser, char punctuation) {
+  return take(parser, punctuation) || expected_character(parser, punctuation);
+}
+static inline Position position_of(const Parser *parser, const char *at) {
+  return lexer_position(&parser->lexer, at);
+}
+// A token's text without the `%`, `^`, `#` or `!`.
+static inline Text token_name(Token token) { return text_from(token.text, 1); }
+
+// These take the start of a name or other text of any length, for `"%.*s"` in a message.
+#define BRIEF_ARGS(text) (int)MIN((text).length, 80), (text).data
+
+// Both refuse input past a stated limit. Each `enter_nesting` is undone by `parser->depth--`.
+bool enter_nesting(Parser *parser);
+bool nested_too_deeply(Parser *parser);
+bool add_expansion(Parser *parser, uint64_t bytes);
+// Frees the scratch memory taken since `mark` was copied from `parser->scratch`.
+void rewind_scratch(Parser *parser, const Arena *mark);
+
+// --- parse_type.c, parse_attr.c and their helpers
+
+// NULL without an error if no type starts here.
+Type *parse_optional_type(Parser *parser);
+// The `: type` that a string may have. NULL if it is absent or `none`.
+Type *parse_optional_attr_type(Parser *parser);
+// A function type, without interning it.
+bool parse_functional_type(Parser *parser, TypeList *inputs, TypeList *results);
+
+typedef struct {
+  Token digits;
+  bool negative;
+} Number;
+
+bool parse_number(Parser *parser, Number *number);
+// Adds the number's bytes, laid out as in dense.h, to `parser->elements`.
+bool append_number(Parser *parser, const Number *number, Type *type);
+// `type` is NULL if it follows the number, or is the default.
+Attr *parse_number_attr(Parser *parser, Type *type);
+
+// Each of these starts after its keyword.
+Attr *parse_dense(Parser *parser);
+Attr *parse_dense_array(Parser *parser);
+Attr *parse_dense_resource(Parser *parser);
+Attr *parse_sparse(Parser *parser);
+Attr *parse_affine_map(Parser *parser);
+Attr *parse_affine_set(Parser *parser);
+Attr *parse_location_attr(Parser *parser);
+Attr *refuse_elided(Parser *parser, Position position);
+
+// An optional `loc(...)` after an op, or with a NULL `op` after anything else.
+bool parse_trailing_location(Parser *parser, Op *op);
+bool resolve_deferred_locations(Parser *parser);
+
+// At a TOKEN_BANG or TOKEN_HASH: an alias, or something of a dialect.
+Type *parse_named_type(Parser *parser);
+Attr *parse_named_attr(Parser *parser);
+bool parse_alias_definition(Parser *parser);
+// The type or attribute that the alias stands for.
+void *use_alias(Parser *parser, Token alias);
+
+// --- unknown_names.c
+
+// For a type or attribute without a row; `noun` says which. False unless such are allowed.
+bool check_unregistered(Parser *parser, Position position, const char *noun, Text dialect,
+                        Text mnemonic);
+// For an op without a row.
+bool refuse_unknown_op(Parser *parser, Position position, Text name, bool is_generic);
+
+// --- parse_values.c
+
+Value *resolve_operand(Parser *parser, const OperandName *name, Type *type);
+bool define_values(Parser *parser, Text name, Position position, Value *values, uint32_t count);
+// The block that the TOKEN_BLOCK names, which is taken. It has no region until it is defined.
+Block *parse_block_name(Parser *parser);
+// Drops the current region's names. False if it left a block undefined.
+bool leave_region_scope(Parser *parser);
+bool check_values_resolved(Parser *parser);
+
+// --- parse_pieces.c
+
+bool parse_value_name(Parser *parser, OperandName *name);
+bool check_type_count(Parser *parser, uint32_t operand_count, uint32_t type_count);
+bool add_named_attr(Parser *parser, Name *name, Attr *value);
+void add_attrs(Parser *parser, Attr *dictionary);
+
+// --- parse_op.c
+
+bool parse_op(Parser *parser, Block *block);

@@ -1,0 +1,330 @@
+// Writes ops, blocks and regions.
+#include "ir/verifier.h"
+#include "syntax/format.h"
+#include "syntax/printer_state.h"
+
+enum { INDENT = 2 };
+
+static void print_one_op(Printer *printer, Op *op);
+
+static bool has_every_type(const Op *op) {
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (!op_operand(op, i) || !operand_type(op, i))
+      return false;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (!result_type(op, i))
+      return false;
+  return true;
+}
+
+// A row's `verify` hook relies on the structure of its regions, and looks at their terminators.
+static bool has_sound_regions(Context *context, const Op *op) {
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    if (op_has_trait(op, SINGLE_BLOCK) && op->regions[i].first != op->regions[i].last)
+      return false;
+    FOR_EACH_BLOCK (block, &op->regions[i]) {
+      const Op *last = block->last;
+      if (!op_has_trait(op, NO_TERMINATOR) &&
+          !(last && op_has_trait(last, TERMINATOR | UNREGISTERED) && has_every_type(last) &&
+            verify_signature(context, last)))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool takes_custom_form(Printer *printer, Op *op) {
+  if (printer->options.generic || !printer->options.unverified)
+    return !printer->options.generic;
+  Context *context = printer->context;
+  uint32_t reported = context->diagnostics.reported.count;
+  bool valid = has_every_type(op) && has_sound_regions(context, op) && verify_op(context, op);
+  diagnostics_truncate(&context->diagnostics, reported);
+  return valid;
+}
+
+static int compare_predecessors(const void *a, const void *b) {
+  uint32_t left = ((const Predecessor *)a)->place, right = ((const Predecessor *)b)->place;
+  return (left > right) - (left < right);
+}
+
+static void print_predecessors(Printer *printer, const Block *block) {
+  printer->predecessors.count = 0;
+  FOR_EACH_USE (use, &block->label) {
+    const Block *from = use->owner->block;
+    const PrintedName *name = from ? printed_name(printer, &from->label) : NULL;
+    VEC_PUSH(&printer->predecessors, (Predecessor){name ? name->number : UINT32_MAX, from});
+  }
+  uint32_t count = printer->predecessors.count;
+  if (!count) {
+    print_string(printer, block->previous ? "  // no predecessors" : "");
+    return;
+  }
+  print_string(printer, "  // ");
+  if (count > 1) {
+    qsort(printer->predecessors.items, count, sizeof(Predecessor), compare_predecessors);
+    print_integer(printer, count);
+  }
+  print_string(printer, count > 1 ? " preds: " : "pred: ");
+  for (uint32_t i = 0; i < count; i++) {
+    write_separator(printer->out, i);
+    print_successor(printer, printer->predecessors.items[i].block);
+  }
+}
+
+static void print_block_header(Printer *printer, const Block *block) {
+  print_newline(printer);
+  print_successor(printer, block);
+  for (uint32_t i = 0; i < block->argument_count; i++) {
+    print_string(printer, i ? ", " : "(");
+    print_argument(printer, block->arguments[i], NULL);
+  }
+  print_string(printer, block->argument_count ? "):" : ":");
+  print_predecessors(printer, block);
+}
+
+static bool is_implicit_terminator(const Op *op) {
+  return !op->next && op_has_trait(op, TERMINATOR) && !op->operand_count && !op->attrs &&
+         !op->result_count && !op->successor_count && !op->region_count;
+}
+
+static void print_block_ops(Printer *printer, Block *block, unsigned flags) {
+  printer->indent += INDENT;
+  FOR_EACH_OP (op, block) {
+    if ((flags & HIDE_TERMINATORS) && is_implicit_terminator(op))
+      break;
+    print_newline(printer);
+    print_one_op(printer, op);
+  }
+  printer->indent -= INDENT;
+}
+
+// The generic form tells an empty block from no block.
+enum { SHOW_EMPTY_BLOCK = 4 };
+
+void print_region(Printer *printer, Region *region, unsigned flags) {
+  if (printer->options.skip_regions) {
+    print_string(printer, "{...}");
+    return;
+  }
+  const char *outer_dialect = printer->default_dialect;
+  printer->default_dialect = region->op ? region->op->info->def->default_dialect : NULL;
+  buffer_char(printer->out, '{');
+  FOR_EACH_BLOCK (block, region) {
+    if (block->previous || (block->argument_count && !(flags & HIDE_ENTRY_ARGUMENTS)) ||
+        ((flags & SHOW_EMPTY_BLOCK) && (!block->first || block->label.uses)))
+      print_block_header(printer, block);
+    print_block_ops(printer, block, flags);
+  }
+  print_newline(printer);
+  buffer_char(printer->out, '}');
+  printer->default_dialect = outer_dialect;
+}
+
+// The op's attributes, and its properties that have their implied values.
+static Attr *attrs_with_implied(Context *context, const Op *op) {
+  Attr *attrs = op->attrs;
+  for (uint32_t i = 0; op->info->has_implied_properties && i < op->info->property_count; i++) {
+    const Property *property = &op->info->properties[i];
+    if (property->implied)
+      attrs = dictionary_put(context, attrs, property->name, property_value(op, property));
+  }
+  return attrs;
+}
+
+static void print_generic_entries(Printer *printer, const Op *op, const Attr *attrs,
+                                  bool properties) {
+  bool has_properties = op->info->dialect && !op->info->dialect->inline_properties;
+  uint32_t printed = 0;
+  for (uint32_t i = 0; attrs && i < attrs->count; i++) {
+    Name *name = attrs->names[i];
+    if (name->text.length && (has_properties && find_property(op->info, name)) == properties)
+      print_entry(printer, properties ? " <{" : " {", &printed, name, attrs->items[i]);
+  }
+  if (printed)
+    print_string(printer, properties ? "}>" : "}");
+}
+
+static void print_generic_form(Printer *printer, Op *op) {
+  Buffer *out = printer->out;
+  write_quoted(out, op->info->name->text);
+  buffer_char(out, '(');
+  print_operands(printer, op, all_operands(op));
+  buffer_char(out, ')');
+  for (uint32_t i = 0; i < op->successor_count; i++) {
+    print_string(printer, i ? ", " : "[");
+    print_successor(printer, op->successors[i].value ? op_successor(op, i) : NULL);
+  }
+  if (op->successor_count)
+    buffer_char(out, ']');
+  const Attr *attrs = attrs_with_implied(printer->context, op);
+  if (attrs && !attrs->names[0]->text.length) {
+    print_string(printer, " <");
+    print_attr(printer, attrs->items[0]);
+    buffer_char(out, '>');
+  }
+  print_generic_entries(printer, op, attrs, true);
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    print_string(printer, i ? ", " : " (");
+    print_region(printer, &op->regions[i], SHOW_EMPTY_BLOCK);
+  }
+  if (op->region_count)
+    buffer_char(out, ')');
+  print_generic_entries(printer, op, attrs, false);
+  buffer_string(out, " : ");
+  print_functional_type(printer, op, all_operands(op), all_results(op));
+}
+
+static void print_custom_form(Printer *printer, Op *op) {
+  const OpInfo *info = op->info;
+  Text name = info->name->text;
+  if (printer->default_dialect && strcmp(printer->default_dialect, info->dialect->name) == 0) {
+    Text brief = text_from(name, (uint32_t)strlen(info->dialect->name) + 1);
+    name = memchr(brief.data, '.', brief.length) ? name : brief;
+  }
+  buffer_text(printer->out, name);
+  (info->def->print ? info->def->print : print_by_format)(printer, op);
+}
+
+static void print_result_names(Printer *printer, const Op *op) {
+  for (uint32_t i = 0; i < op->result_count;) {
+    const PrintedName *name = printed_name(printer, op_result(op, i));
+    write_separator(printer->out, i);
+    buffer_char(printer->out, '%');
+    print_name(printer, name);
+    if (name->group_size > 1) {
+      buffer_char(printer->out, ':');
+      buffer_unsigned(printer->out, name->group_size);
+    }
+    i += name->group_size;
+  }
+  if (op->result_count)
+    buffer_string(printer->out, " = ");
+}
+
+static uint32_t count_lines(Text text) {
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < text.length; i++)
+    count += text.data[i] == '\n';
+  return count;
+}
+
+static uint32_t current_line(Printer *printer) {
+  if (printer->counted_length < printer->out->length)
+    printer->line += count_lines(text_from(buffer_view(printer->out), printer->counted_length));
+  printer->counted_length = printer->out->length;
+  return printer->line;
+}
+
+static void print_one_op(Printer *printer, Op *op) {
+  OpSpans *spans = printer->options.spans;
+  uint32_t span = spans ? spans->count : 0;
+  if (spans)
+    VEC_PUSH(spans, (OpSpan){op, current_line(printer)});
+  print_result_names(printer, op);
+  const OpDef *def = op->info->def;
+  if ((def->print || def->format) && takes_custom_form(printer, op))
+    print_custom_form(printer, op);
+  else
+    print_generic_form(printer, op);
+  print_location(printer, op->loc);
+  if (spans)
+    spans->items[span].last_line = current_line(printer);
+}
+
+static void write_alias_name(Buffer *out, const AliasFamily *family, uint32_t place) {
+  buffer_string(out, family->name);
+  if (place)
+    buffer_unsigned(out, place);
+}
+
+static void write_alias(Speller *speller, const Attr *attr) {
+  Printer *printer = (Printer *)speller;
+  AliasFamily *family = attr->kind == ATTR_AFFINE_MAP ? &printer->maps : &printer->sets;
+  void **known = map_entry(&printer->alias_places, attr);
+  if (!*known) {
+    *known = arena_copy(&printer->arena, &family->attrs.count, sizeof(uint32_t));
+    VEC_PUSH(&family->attrs, attr);
+  }
+  write_alias_name(speller->out, family, *(uint32_t *)*known);
+}
+
+static void define_aliases(Buffer *out, const AliasFamily *family) {
+  for (uint32_t i = 0; i < family->attrs.count; i++) {
+    write_alias_name(out, family, i);
+    buffer_string(out, " = ");
+    spell_affine(out, family->attrs.items[i]);
+    buffer_char(out, '\n');
+  }
+}
+
+// Aliases are known only once the ops are printed, and are then put before them, at `start`.
+static void insert_aliases(Printer *printer, uint32_t start, uint32_t first_span) {
+  Buffer *out = printer->out, header = {0};
+  define_aliases(&header, &printer->maps);
+  define_aliases(&header, &printer->sets);
+  if (!header.length)
+    return;
+  buffer_reserve(out, header.length);
+  memmove(out->data + start + header.length, out->data + start, out->length - start);
+  memcpy(out->data + start, header.data, header.length);
+  out->length += header.length;
+  OpSpans *spans = printer->options.spans;
+  uint32_t lines = count_lines(buffer_view(&header));
+  for (uint32_t i = first_span; spans && i < spans->count; i++) {
+    spans->items[i].first_line += lines;
+    spans->items[i].last_line += lines;
+  }
+  buffer_free(&header);
+}
+
+static Printer begin(Buffer *out, Context *context, const PrintOptions *options) {
+  return (Printer){.speller = {out, .element_limit = options ? options->element_limit : 0},
+                   .out = out,
+                   .context = context,
+                   .options = options ? *options : (PrintOptions){0},
+                   .default_dialect = "builtin",
+                   .maps = {"#map"},
+                   .sets = {"#set"},
+                   .line = 1,
+                   .counted_length = out->length};
+}
+
+static void end(Printer *printer) {
+  arena_free(&printer->arena);
+  VEC_FREE(&printer->names);
+  VEC_FREE(&printer->predecessors);
+  VEC_FREE(&printer->type_spellings);
+  VEC_FREE(&printer->maps.attrs);
+  VEC_FREE(&printer->sets.attrs);
+  map_free(&printer->alias_places);
+}
+
+void print_module(Buffer *out, Context *context, Op *module, const PrintOptions *options) {
+  Printer printer = begin(out, context, options);
+  uint32_t start = out->length, first_span = printer.options.spans ? options->spans->count : 0;
+  printer.speller.write_alias = write_alias;
+  name_values(&printer, module);
+  print_one_op(&printer, module);
+  buffer_char(out, '\n');
+  if (context->file_metadata.length) {
+    buffer_char(out, '\n');
+    buffer_text(out, context->file_metadata);
+    buffer_char(out, '\n');
+  }
+  insert_aliases(&printer, start, first_span);
+  end(&printer);
+}
+
+void print_op(Buffer *out, Context *context, Op *op, const PrintOptions *options) {
+  Printer printer = begin(out, context, options);
+  printer.names_on_demand = printer.options.stable_names;
+  if (!printer.names_on_demand) {
+    Op *root = op;
+    while (op_parent(root) && (!op_has_trait(root, ISOLATED) || root->operand_count))
+      root = op_parent(root);
+    name_values(&printer, root);
+  }
+  print_one_op(&printer, op);
+  end(&printer);
+}

@@ -1,0 +1,94 @@
+// Explains why an op, type or attribute is not known, and what may have been meant.
+#include "syntax/parser_state.h"
+
+enum { LONGEST_SUGGESTED = 64 };
+
+static const char ALLOW_UNREGISTERED[] =
+    "allow unregistered dialects (--allow-unregistered-dialect) to keep it as it is";
+
+// Levenshtein's, ignoring case. Both names are at most LONGEST_SUGGESTED long.
+static uint32_t edit_distance(Text a, Text b) {
+  uint32_t row[LONGEST_SUGGESTED + 1];
+  for (uint32_t j = 0; j <= b.length; j++)
+    row[j] = j;
+  for (uint32_t i = 0; i < a.length; i++) {
+    uint32_t diagonal = row[0]++;
+    for (uint32_t j = 0; j < b.length; j++) {
+      uint32_t replaced = diagonal + ((a.data[i] | 0x20) != (b.data[j] | 0x20));
+      diagonal = row[j + 1];
+      row[j + 1] = MIN(replaced, MIN(row[j], diagonal) + 1);
+    }
+  }
+  return row[b.length];
+}
+
+typedef struct {
+  Text written;
+  const char *best;
+  uint32_t distance;
+} Suggestion;
+
+static void consider(Suggestion *suggestion, const char *name) {
+  if (!name || MAX(strlen(name), suggestion->written.length) > LONGEST_SUGGESTED)
+    return;
+  bool lacks_dialect = text_is(suggestion->written, strchr(name, '.') + 1);
+  uint32_t distance = lacks_dialect ? 0 : edit_distance(suggestion->written, text_of(name));
+  if (distance <= 2 && (!suggestion->best || distance < suggestion->distance)) {
+    suggestion->best = name;
+    suggestion->distance = distance;
+  }
+}
+
+static const char *suggest(Context *context, const char *noun, Text written) {
+  Suggestion suggestion = {written};
+  for (const Dialect *const *next = context->dialects; *next; next++) {
+    const Dialect *dialect = *next;
+    for (uint32_t i = 0; noun[0] == 'o' && i < dialect->op_count; i++)
+      consider(&suggestion, dialect->ops[i].name);
+    for (uint32_t i = 0; noun[0] == 't' && dialect->types && dialect->types[i]; i++)
+      consider(&suggestion, dialect->types[i]->name);
+    for (uint32_t i = 0; noun[0] == 'a' && dialect->attrs && dialect->attrs[i]; i++)
+      consider(&suggestion, dialect->attrs[i]->name);
+  }
+  return suggestion.best ? arena_format(&context->arena, " (did you mean '%s'?)", suggestion.best)
+                         : "";
+}
+
+static bool refuse(Parser *parser, Position position, const char *noun, Text name,
+                   const char *advice) {
+  return parser_error(parser, position, "unknown %s '%.*s'%s; %s", noun, BRIEF_ARGS(name),
+                      suggest(parser->context, noun, name), advice);
+}
+
+bool check_unregistered(Parser *parser, Position position, const char *noun, Text dialect,
+                        Text mnemonic) {
+  if (parser->context->allow_unregistered)
+    return !parser->failed;
+  const char *name =
+      arena_format(&parser->context->arena, "%.*s.%.*s", BRIEF_ARGS(dialect), BRIEF_ARGS(mnemonic));
+  return refuse(parser, position, noun, text_of(name), ALLOW_UNREGISTERED);
+}
+
+static bool works_on_buffers(Text name) {
+  Text suffix = text_of("_buffer");
+  bool has_suffix = name.length > suffix.length &&
+                    text_equal(text_from(name, name.length - suffix.length), suffix);
+  return text_starts_with(name, "memref.") || (text_starts_with(name, "Concrete.") && has_suffix);
+}
+
+bool refuse_unknown_op(Parser *parser, Position position, Text name, bool is_generic) {
+  bool allowed = parser->context->allow_unregistered;
+  if (!allowed && works_on_buffers(name))
+    return parser_error(parser, position,
+                        "'%.*s' belongs to a bufferized program, and only programs on tensors are "
+                        "supported; print an earlier stage: circuit.mlir in concrete-python, or "
+                        "concretecompiler --action=dump-fhe, dump-tfhe or dump-concrete",
+                        BRIEF_ARGS(name));
+  const char *advice = ALLOW_UNREGISTERED;
+  if (!is_generic && allowed)
+    advice = "an unregistered op needs the generic form (--mlir-print-op-generic)";
+  else if (!is_generic)
+    advice = "an unregistered op needs the generic form (--mlir-print-op-generic) and "
+             "--allow-unregistered-dialect";
+  return refuse(parser, position, "op", name, advice);
+}
