@@ -140,7 +140,8 @@ void wide_float_from_double(unsigned char bytes[16], const FloatFormat *format, 
 bool wide_float_to_double(double *value, const FloatFormat *format, const void *bytes) {
   WideBits bits = 0;
   memcpy(&bits, bytes, format->width / 8);
-  int exponent = (int)low_bits((uint64_t)(bits >> significand_field(format)), format->exponent_bits);
+  int exponent =
+      (int)low_bits((uint64_t)(bits >> significand_field(format)), format->exponent_bits);
   uint64_t fraction = low_bits((uint64_t)(bits >> (format->fraction_bits - DOUBLE_FRACTION_BITS)),
                                DOUBLE_FRACTION_BITS);
   *value = ldexp((double)(fraction | UINT64_C(1) << DOUBLE_FRACTION_BITS),

@@ -100,7 +100,8 @@ static void write_dialect_type(Buffer *out, const Type *type) {
 }
 
 void spell_type(Speller *speller, const Type *type) {
-  static const char *const integer_prefixes[] = {[SIGNLESS] = "i", [SIGNED] = "si", [UNSIGNED] = "ui"};
+  static const char *const integer_prefixes[] = {
+      [SIGNLESS] = "i", [SIGNED] = "si", [UNSIGNED] = "ui"};
   Buffer *out = speller->out;
   if (!type) {
     buffer_string(out, "<<NULL TYPE>>");

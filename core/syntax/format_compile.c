@@ -142,7 +142,8 @@ static void read_literal(Compiler *compiler, Step *step) {
     compiler->wants_space = false;
     return;
   }
-  bool clings = text.length == 1 && strchr(compiler->after_punctuation ? ">)}]," : "<>(){}[],", first);
+  bool clings =
+      text.length == 1 && strchr(compiler->after_punctuation ? ">)}]," : "<>(){}[],", first);
   *step = (Step){STEP_LITERAL, compiler->wants_space && !clings,
                  text_copy(&compiler->context->arena, text)};
   compiler->wants_space = !strchr("<({[", first);

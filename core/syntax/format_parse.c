@@ -38,8 +38,9 @@ static void read_mixed(Reader *reader, const Step *step) {
   Parser *parser = reader->parser;
   IntegerList integers = {0};
   parse_mixed_list(parser, "[]", &reader->operands[step->index], &integers);
-  add_named_attr(parser, step->property->name,
-                 dense_array_attr(parser->context, step->integer_type, integers.items, integers.count));
+  add_named_attr(
+      parser, step->property->name,
+      dense_array_attr(parser->context, step->integer_type, integers.items, integers.count));
 }
 
 static void read_operands(Reader *reader, uint32_t index) {

@@ -75,7 +75,8 @@ static const Step *print_step(Printer *printer, Op *op, const Format *format, co
     print_property(printer, op, step);
     break;
   case STEP_MIXED:
-    print_mixed_list(printer, "[]", op, span_of(op, step->index), property_value(op, step->property));
+    print_mixed_list(printer, "[]", op, span_of(op, step->index),
+                     property_value(op, step->property));
     break;
   case STEP_REGION:
     print_region(printer, &op->regions[step->index], 0);

@@ -33,8 +33,8 @@ enum { MAX_FORMAT_GROUPS = 14, ALL_OPERANDS = MAX_FORMAT_GROUPS, ALL_RESULTS, TY
 typedef struct Step {
   StepKind kind;
   bool space_before;
-  Text literal;   // followed by a NUL
-  uint32_t index; // of the group, region or successor
+  Text literal;          // followed by a NUL
+  uint32_t index;        // of the group, region or successor
   uint32_t second_index; // the group after a functional type's arrow
   const Property *property;
   PropertyStyle style;
@@ -45,7 +45,7 @@ typedef struct Step {
 
 typedef struct {
   const Step *steps, *end;
-  uint32_t typed_groups; // one bit for each group whose types are spelled
+  uint32_t typed_groups;          // one bit for each group whose types are spelled
   const char *spelled_properties; // as `print_attr_dict` takes them
 } Format;
 

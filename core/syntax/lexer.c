@@ -112,7 +112,8 @@ static const char *describe_stray(const char *at) {
     return "unexpected non-ASCII character outside a string or comment";
   if (*at == '\'')
     return "unexpected character: strings take double quotes";
-  return *at < ' ' ? "unexpected control character: is this a binary file?" : "unexpected character";
+  return *at < ' ' ? "unexpected control character: is this a binary file?"
+                   : "unexpected character";
 }
 
 // The length of a byte-order mark, no-break space or zero-width space at `at`, else 0.
@@ -175,7 +176,7 @@ Token lex(Lexer *lexer) {
         return fail(lexer, at, "unexpected '`': remove the Markdown quotes");
       at += strcspn(at, "\r\n");
       continue;
-    // clang-format off
+      // clang-format off
     case '(': case ')': case '[': case ']': case '}': case '<': case '>': case ',': case ':':
     case ';': case '.': case '=': case '+': case '*': case '?': case '|':
       // clang-format on

@@ -103,7 +103,8 @@ static Attr *parse_distinct(Parser *parser) {
   if (!require(parser, '>'))
     return NULL;
   Attr *distinct = intern_attr(
-      context, &(Attr){.kind = ATTR_DISTINCT, .bits = (uint64_t)number, .items = &wrapped, .count = 1});
+      context,
+      &(Attr){.kind = ATTR_DISTINCT, .bits = (uint64_t)number, .items = &wrapped, .count = 1});
   void **first = map_entry(&parser->distinct_attrs, integer_attr(context, context->i64, number));
   if (number < 0)
     parser_error(parser, position, "the number of a distinct attribute cannot be negative");

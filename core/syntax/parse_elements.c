@@ -151,7 +151,8 @@ static Attr *parse_hex_blob(Parser *parser, Type *type) {
   if (text_is(text, "...") || text_is(text, "__elided__"))
     return refuse_elided(parser, position);
   if (!decode_hex(bytes, text)) {
-    parser_error(parser, position, "expected \"0x\" and an even number of hex digits in this string");
+    parser_error(parser, position,
+                 "expected \"0x\" and an even number of hex digits in this string");
     return NULL;
   }
   uint64_t count = (uint64_t)type->element_count;
@@ -250,8 +251,9 @@ static Attr *parse_sparse_indices(Parser *parser, Type *type) {
   parser->elements.length = 0;
   if (!none && !(parse_literal_of(parser, &literal, context->i64) && require(parser, ',')))
     return NULL;
-  Type *shape = literal.rank ? tensor_type(context, literal.shape, literal.rank, context->i64)
-                             : tensor_type(context, (int64_t[]){!none, type->rank}, 2, context->i64);
+  Type *shape = literal.rank
+                    ? tensor_type(context, literal.shape, literal.rank, context->i64)
+                    : tensor_type(context, (int64_t[]){!none, type->rank}, 2, context->i64);
   Attr *indices = literal_attr(parser, &literal, shape);
   return check_sparse_indices(parser, literal.position, indices, type) ? indices : NULL;
 }

@@ -56,7 +56,8 @@ static Attr *parse_callsite(Parser *parser) {
   parse_literal(parser, "at");
   ends[1] = parse_location(parser);
   require(parser, ')');
-  return intern_attr(parser->context, &(Attr){.kind = ATTR_LOC_CALLSITE, .items = ends, .count = 2});
+  return intern_attr(parser->context,
+                     &(Attr){.kind = ATTR_LOC_CALLSITE, .items = ends, .count = 2});
 }
 
 // As in MLIR, unknown and repeated locations are dropped, and fusions with the same metadata merge.
@@ -99,7 +100,8 @@ static Attr *parse_any_location(Parser *parser) {
     return check_location(parser, position, aliased) ? aliased : NULL;
   }
   if (at_token(parser, TOKEN_STRING) && parse_string(parser, &text))
-    return take(parser, ':') ? parse_file_location(parser, text) : parse_name_location(parser, text);
+    return take(parser, ':') ? parse_file_location(parser, text)
+                             : parse_name_location(parser, text);
   if (parse_optional(parser, "callsite"))
     return parse_callsite(parser);
   if (parse_optional(parser, "fused"))

@@ -94,8 +94,8 @@ static const char *skip_body(Parser *parser, const char *at) {
     } else if (opener) {
       LIST_PUSH(parser, &expected, closers[opener - openers]);
     } else if (strchr(closers, *at) && *at != VEC_POP(&expected)) {
-      parser_error(parser, position_of(parser, *at ? at : start), "unbalanced brackets: expected '%c'",
-                   expected.items[expected.count]);
+      parser_error(parser, position_of(parser, *at ? at : start),
+                   "unbalanced brackets: expected '%c'", expected.items[expected.count]);
     }
     at++;
   } while (expected.count && !parser->failed);
@@ -115,7 +115,8 @@ static Text parse_opaque_text(Parser *parser, const DialectSymbol *symbol, const
   Position position = parser_position(parser);
   const char *end = name.data + name.length;
   if (!starts_identifier(name.data[0]) || memchr(symbol->dialect.data, '-', symbol->dialect.length))
-    parser_error(parser, position, "'%.*s' is not a valid dialect name", BRIEF_ARGS(symbol->dialect));
+    parser_error(parser, position, "'%.*s' is not a valid dialect name",
+                 BRIEF_ARGS(symbol->dialect));
   if (!check_unregistered(parser, position, noun, symbol->dialect, symbol->mnemonic))
     return (Text){0};
   if (*end == '<')
@@ -148,8 +149,8 @@ Type *parse_named_type(Parser *parser) {
     if (!is_row_for((*row)->name, &symbol))
       continue;
     skip_mnemonic(parser, &symbol);
-    Type *type = (*row)->parse ? (*row)->parse(parser, *row)
-                               : dialect_type(parser->context, *row, NULL, 0);
+    Type *type =
+        (*row)->parse ? (*row)->parse(parser, *row) : dialect_type(parser->context, *row, NULL, 0);
     return !symbol.wrapped || require(parser, '>') ? type : NULL;
   }
   Type key = {.kind = TYPE_OPAQUE, .text = parse_opaque_text(parser, &symbol, "type")};
@@ -165,8 +166,8 @@ Attr *parse_named_attr(Parser *parser) {
     if (!is_row_for((*row)->name, &symbol))
       continue;
     skip_mnemonic(parser, &symbol);
-    Attr *attr = (*row)->parse ? (*row)->parse(parser, *row)
-                               : dialect_attr(parser->context, *row, NULL, 0);
+    Attr *attr =
+        (*row)->parse ? (*row)->parse(parser, *row) : dialect_attr(parser->context, *row, NULL, 0);
     return !symbol.wrapped || require(parser, '>') ? attr : NULL;
   }
   Attr key = {.kind = ATTR_OPAQUE, .bytes = parse_opaque_text(parser, &symbol, "attribute")};

@@ -198,11 +198,10 @@ static bool bind_results(Parser *parser, Op *op, const OperandList *names) {
   VEC_FOR_EACH (name, names)
     named += name->number;
   if (names->count && named != op->result_count)
-    return parser_error(parser, names->items[0].position,
-                        "'%.*s' op has %u result%s, but %llu %s named",
-                        BRIEF_ARGS(op->info->name->text), op->result_count,
-                        op->result_count == 1 ? "" : "s", (unsigned long long)named,
-                        named == 1 ? "is" : "are");
+    return parser_error(
+        parser, names->items[0].position, "'%.*s' op has %u result%s, but %llu %s named",
+        BRIEF_ARGS(op->info->name->text), op->result_count, op->result_count == 1 ? "" : "s",
+        (unsigned long long)named, named == 1 ? "is" : "are");
   Value *next = op->results;
   VEC_FOR_EACH (name, names) {
     define_values(parser, name->name, name->position, next, name->number);

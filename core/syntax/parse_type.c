@@ -72,9 +72,10 @@ static bool may_hold(TypeKind container, const Type *element) {
 static bool parse_element_type(Parser *parser, Type *key, const char *container) {
   Position position = parser_position(parser);
   key->element = parse_type(parser);
-  return key->element && (may_hold(key->kind, key->element) ||
-                          parser_error(parser, position, "'%.200s' cannot be the element type of a %s",
-                                       type_text(parser->context, key->element), container));
+  return key->element &&
+         (may_hold(key->kind, key->element) ||
+          parser_error(parser, position, "'%.200s' cannot be the element type of a %s",
+                       type_text(parser->context, key->element), container));
 }
 
 static bool parse_memref_attr(Parser *parser, Type *key) {
@@ -174,7 +175,8 @@ static Type *parse_optional_integer_type(Parser *parser) {
   Text text = parser->token.text;
   Signedness signedness = text.data[0] == 's' ? SIGNED : text.data[0] == 'u' ? UNSIGNED : SIGNLESS;
   text = text_from(text, signedness != SIGNLESS);
-  if (text.length < 2 || text.data[0] != 'i' || strspn(text.data + 1, "0123456789") != text.length - 1)
+  if (text.length < 2 || text.data[0] != 'i' ||
+      strspn(text.data + 1, "0123456789") != text.length - 1)
     return NULL;
   uint64_t width;
   if (!integer_token_value(text_from(text, 1), &width) || width > MAX_INTEGER_WIDTH) {
@@ -202,8 +204,9 @@ static Type *parse_keyword_type(Parser *parser) {
     return parse_complex(parser);
   if (parse_optional(parser, "tuple")) {
     TypeList members = {0};
-    return parse_types_in(parser, "<>", &members) ? tuple_type(context, members.items, members.count)
-                                                  : NULL;
+    return parse_types_in(parser, "<>", &members)
+               ? tuple_type(context, members.items, members.count)
+               : NULL;
   }
   const FloatFormat *format = float_format_named(parser->token.text);
   if (!format)

@@ -44,7 +44,7 @@ struct Parser {
   Token token;
   const char *previous_end; // of the last token taken
   bool failed;
-  Arena scratch; // wound back after each op, so its memory is not zeroed
+  Arena scratch;   // wound back after each op, so its memory is not zeroed
   Buffer elements; // the bytes of the number or dense attribute being read
   PendingOp *op;
   RegionScope region;

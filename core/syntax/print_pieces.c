@@ -96,7 +96,8 @@ static bool is_elided(Text name, const char *elided) {
   return text_is(name, "operandSegmentSizes");
 }
 
-void print_entry(Printer *printer, const char *opening, uint32_t *printed, Name *name, Attr *value) {
+void print_entry(Printer *printer, const char *opening, uint32_t *printed, Name *name,
+                 Attr *value) {
   print_string(printer, (*printed)++ ? ", " : opening);
   write_name(printer->out, name->text);
   if (value->kind != ATTR_UNIT) {
@@ -174,7 +175,8 @@ void print_result_types(Printer *printer, const Op *op, Span results) {
 }
 
 void print_functional_type(Printer *printer, const Op *op, Span operands, Span results) {
-  bool wrapped = needs_parentheses(results.count, results.count ? result_type(op, results.first) : NULL);
+  bool wrapped =
+      needs_parentheses(results.count, results.count ? result_type(op, results.first) : NULL);
   buffer_char(printer->out, '(');
   print_operand_types(printer, op, operands);
   buffer_string(printer->out, ") -> ");

@@ -9,8 +9,8 @@
 // `Printer.names`, which can be trusted if the entry there points back at the value.
 typedef struct {
   const Value *value;
-  Text text;       // if empty, the name is `number`
-  uint32_t number; // for a block, its place in its region
+  Text text;                   // if empty, the name is `number`
+  uint32_t number;             // for a block, its place in its region
   uint32_t member, group_size; // `%name#member` of `%name:group_size`
 } PrintedName;
 
@@ -34,7 +34,7 @@ struct Printer {
   uint32_t indent;
   const char *default_dialect;
   VEC(PrintedName) names;
-  bool names_on_demand; // values that have no name get their stable one when first printed
+  bool names_on_demand;     // values that have no name get their stable one when first printed
   VEC(Text) type_spellings; // by type id, where they may hold aliases
   AliasFamily maps, sets;
   Map alias_places; // Attr -> its place in its family
