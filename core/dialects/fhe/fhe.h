@@ -56,6 +56,8 @@ static inline bool is_eint(const Type *type) {
 static inline bool is_ebool(const Type *type) { return type->def == &fhe_ebool_def; }
 static inline bool is_fhe_scalar(const Type *type) { return is_eint(type) || is_ebool(type); }
 
+static inline bool holds_eint(Type *type) { return is_eint(element_type(type)); }
+
 // The rest take an FHE scalar type or a tensor of them.
 static inline uint32_t eint_width(const Type *type) {
   return (uint32_t)(is_shaped(type) ? type->element : type)->parameters[0];
@@ -78,3 +80,15 @@ static inline int64_t table_entry_value(uint64_t bits, uint32_t entry_width, con
   return eint_is_signed(result) ? sign_extend(bits, entry_width)
                                 : (int64_t)low_bits(bits, entry_width);
 }
+
+// The rest serve FHELinalg's ops too.
+
+// The first encrypted operand of an arithmetic op.
+static inline Value *fhe_encrypted_operand(const Op *op) {
+  return op_operand(op, !holds_eint(operand_type(op, 0)));
+}
+// True if the op's result may leave its type without a warning: it is marked FHE_WRAPS, or it is
+// being taken apart into bits, which works on whatever has wrapped around. Thread-safe.
+bool fhe_may_wrap(const Op *op);
+// True for an op, of any dialect, whose results hold only elements of its operands, unchanged.
+bool moves_elements(const Op *op);

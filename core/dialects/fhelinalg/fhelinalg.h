@@ -47,7 +47,10 @@ typedef struct {
   int64_t groups;
 } Window;
 
-// These three take a verified op.
+// The rest take a verified op.
+
+// Concrete's verifiers pass some ops that have no meaning. Why this is one of them, or NULL.
+const char *fhelinalg_obstacle(const Op *op);
 Window fhelinalg_window(const Op *op);
 // The axes that a `sum` adds up, one bit for each.
 uint32_t fhelinalg_summed_axes(const Op *sum);

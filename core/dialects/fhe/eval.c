@@ -1,0 +1,168 @@
+// The clear meaning of the ops that work element by element.
+#include "dialects/fhe/hooks.h"
+#include "dialects/fhe/word.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static bool check_width(Context *context, Op *op, Type *type) {
+  return !holds_eint(type) || eint_width(type) <= MAX_EINT_WIDTH ||
+         op_error(context, op,
+                  "cannot run: %u bits and a padding bit do not fit the 64 of a ciphertext",
+                  eint_width(type));
+}
+
+bool fhe_plan(RunPlan *plan, Op *op) {
+  Context *context = plan_context(plan);
+  if (plan_mode(plan) == RUN_ENCRYPTED)
+    return op_error(context, op, "cannot run encrypted until it is lowered; use fhe-pipeline");
+  const char *obstacle = fhelinalg_obstacle(op);
+  if (obstacle)
+    return op_error(context, op, "cannot run: %s", obstacle);
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (!check_width(context, op, operand_type(op, i)))
+      return false;
+  return check_width(context, op, result_type(op, 0));
+}
+
+bool fhe_eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  if (!eval_allocate(eval, result_type(op, 0), results))
+    return false;
+  memset(datum_words(results), 0, datum_word_count(results) * sizeof(uint64_t));
+  return true;
+}
+
+static Number reinterpret(Number a, const Type *from, const Type *to) {
+  return (Number){a.word, ldexp(a.unwrapped, (int)eint_width(to) - (int)eint_width(from))};
+}
+
+// Only whole bits are cleared, so a fraction below them stays.
+static Number round_off(Number a, const Type *from, const Type *to) {
+  unsigned dropped = eint_width(from) - eint_width(to);
+  Number raised = number_add(a, number_of_integer((int64_t)(UINT64_C(1) << dropped >> 1), from));
+  int64_t low = (int64_t)low_bits((uint64_t)word_to_integer(raised.word, from), dropped);
+  return reinterpret(number_add(raised, number_of_integer(-low, from)), from, to);
+}
+
+static bool truth(Number a, const Type *type) { return word_to_integer(a.word, type) & 1; }
+
+static Number as_addend(Number clear, const Type *type) {
+  return number_of_integer((int64_t)clear.word, type);
+}
+
+// `from` is the type of the encrypted operands. An op with one operand gets it as both a and b.
+static Number apply(OpKind kind, Number a, Number b, const Type *from, const Type *to) {
+  switch (kind) {
+  case FHE_ADD_EINT_INT:
+    return number_add(a, as_addend(b, to));
+  case FHE_ADD_EINT:
+    return number_add(a, b);
+  case FHE_SUB_EINT_INT:
+    return number_add(a, number_negate(as_addend(b, to)));
+  case FHE_SUB_INT_EINT:
+    return number_add(as_addend(a, to), number_negate(b));
+  case FHE_SUB_EINT:
+    return number_add(a, number_negate(b));
+  case FHE_NEG_EINT:
+    return number_negate(a);
+  case FHE_MUL_EINT_INT:
+    return number_multiply(a, b);
+  case FHE_MUL_EINT:
+    return encrypted_product(a, b, from, to);
+  case FHE_MAX_EINT:
+    return encrypted_maximum(a, b, to);
+  case FHE_ROUND:
+    return round_off(a, from, to);
+  case FHE_LSB:
+    return number_of_integer(truth(a, from), to);
+  case FHE_AND:
+    return number_of_integer(truth(a, from) && truth(b, from), to);
+  case FHE_OR:
+    return number_of_integer(truth(a, from) || truth(b, from), to);
+  case FHE_NAND:
+    return number_of_integer(!(truth(a, from) && truth(b, from)), to);
+  case FHE_XOR:
+    return number_of_integer(truth(a, from) != truth(b, from), to);
+  case FHE_NOT:
+    return number_add(number_of_integer(1, to), number_negate(a));
+  case FHE_TO_BOOL:
+  case FHE_FROM_BOOL:
+    return eint_width(from) == eint_width(to)
+               ? a
+               : number_of_integer(word_to_integer(a.word, from), to);
+  default: // the casts, which keep the word
+    return reinterpret(a, from, to);
+  }
+}
+
+bool fhe_eval_elementwise(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  Output output;
+  if (!begin_output(eval, op, results, &output))
+    return false;
+  uint32_t last = op->operand_count - 1;
+  Type *result = result_type(op, 0), *a = operand_type(op, 0), *b = operand_type(op, last);
+  Cursor cursor;
+  cursor_start(&cursor, result->shape, result->rank);
+  cursor_broadcast(&cursor, 0, a->shape, a->rank);
+  cursor_broadcast(&cursor, 1, b->shape, b->rank);
+  a = element_type(a), b = element_type(b);
+  OpKind kind = fhe_scalar_kind(op->kind);
+  for (size_t i = 0; i < output.count; i++, cursor_advance(&cursor)) {
+    Number x = read_number(&operands[0], cursor.offsets[0], a);
+    Number y = read_number(&operands[last], cursor.offsets[1], b);
+    store_number(&output, i, apply(kind, x, y, is_fhe_scalar(a) ? a : b, output.type));
+  }
+  return end_output(eval, op, operands, &output);
+}
+
+// A bootstrap is negacyclic: half way round from each value of the type it gives minus its entry.
+static Number look_up(int64_t index, const Type *input, const uint64_t *table, const Type *entry,
+                      const Type *result) {
+  uint64_t bits = table[low_bits((uint64_t)index, eint_width(input))];
+  Number found = number_of_integer(table_entry_value(bits, entry->width, result), result);
+  bool in_type = index >= eint_min(input) && index <= eint_max(input);
+  return in_type ? found : number_negate(found);
+}
+
+bool fhe_eval_lookup(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  Output output;
+  if (!begin_output(eval, op, results, &output))
+    return false;
+  Type *input = operand_type(op, 0), *tables = operand_type(op, 1);
+  bool mapped = op->kind == FHELINALG_APPLY_MAPPED_LOOKUP_TABLE;
+  Cursor cursor;
+  cursor_start(&cursor, input->shape, input->rank);
+  if (!mapped)
+    cursor_broadcast(&cursor, 0, tables->shape, tables->rank - 1);
+  input = element_type(input);
+  for (size_t i = 0; i < output.count; i++, cursor_advance(&cursor)) {
+    uint64_t row = mapped ? datum_words(&operands[2])[i] : cursor.offsets[0];
+    if (mapped && row >= (uint64_t)tables->shape[0])
+      return eval_error(eval, "is asked for table %" PRId64 ", but has only %" PRId64, (int64_t)row,
+                        tables->shape[0]);
+    const uint64_t *table = datum_words(&operands[1]) + (row << eint_width(input));
+    int64_t index = word_to_integer(datum_words(&operands[0])[i], input);
+    store_number(&output, i, look_up(index, input, table, tables->element, output.type));
+  }
+  return end_output(eval, op, operands, &output);
+}
+
+static bool operand_truth(const Op *op, Datum *operands, uint32_t i) {
+  return truth(read_number(&operands[i], 0, operand_type(op, i)), operand_type(op, i));
+}
+
+bool fhe_eval_gen_gate(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  Output output;
+  if (!begin_output(eval, op, results, &output))
+    return false;
+  int index = 2 * operand_truth(op, operands, 0) + operand_truth(op, operands, 1);
+  store_number(&output, 0,
+               number_of_integer((int64_t)datum_words(&operands[2])[index], output.type));
+  return end_output(eval, op, operands, &output);
+}
+
+bool fhe_eval_mux(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  bool chosen = operand_truth(op, operands, 1 + operand_truth(op, operands, 0));
+  results[0] = datum_of_bits(number_of_integer(chosen, result_type(op, 0)).word);
+  return true;
+}

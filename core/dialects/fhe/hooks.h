@@ -1,0 +1,38 @@
+// The hooks of the FHE rows. Most take tensors as well as scalars, and serve FHELinalg's rows too.
+#pragma once
+
+#include "dialects/fhelinalg/fhelinalg.h"
+#include "rewrite/pattern.h"
+
+extern const TypeConstraint fhe_type_constraints[];
+
+// Two encrypted operands have one element type.
+bool fhe_verify_same_operands(Context *context, Op *op);
+// So has the result.
+bool fhe_verify_same_types(Context *context, Op *op);
+bool fhe_verify_same_shape(Context *context, Op *op);
+bool fhe_verify_sign_cast(Context *context, Op *op);
+bool fhe_verify_round(Context *context, Op *op);
+bool fhe_verify_tables(Context *context, Op *op);
+bool fhe_verify_change_partition(Context *context, Op *op);
+bool fhe_verify_gen_gate(Context *context, Op *op);
+bool fhe_verify_to_bool(Context *context, Op *op);
+
+bool fhe_fold(Fold *fold, Op *op);
+extern const Pattern fhe_zero_patterns[];
+
+bool fhe_plan(RunPlan *plan, Op *op);
+bool fhe_eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results);
+bool fhe_eval_elementwise(Eval *eval, Op *op, Datum *operands, Datum *results);
+bool fhe_eval_lookup(Eval *eval, Op *op, Datum *operands, Datum *results);
+bool fhe_eval_gen_gate(Eval *eval, Op *op, Datum *operands, Datum *results);
+bool fhe_eval_mux(Eval *eval, Op *op, Datum *operands, Datum *results);
+
+// A row of either dialect, from its name, signature, `eval` hook and any further fields.
+#define FHE_ROW(op_name, op_signature, evaluate, ...)                                              \
+  {.name = (op_name),                                                                              \
+   .signature = (op_signature),                                                                    \
+   .traits = PURE,                                                                                 \
+   .plan = fhe_plan,                                                                               \
+   .eval = (evaluate),                                                                             \
+   __VA_ARGS__}

@@ -1,0 +1,68 @@
+// The clear meaning of an encrypted value: a noiseless 64-bit fixed-point word. A value m of width
+// p is m * 2^(63 - p), modulo 2^64, so the word has a padding bit above m and a fraction below it.
+// No lowering uses this file, which is what lets it check them.
+#pragma once
+
+#include "dialects/fhe/fhe.h"
+#include "eval/eval.h"
+
+// A word, or a clear integer, beside the number that it would be if nothing wrapped around. The
+// second serves only to notice and report an overflow.
+typedef struct {
+  uint64_t word;
+  double unwrapped;
+} Number;
+
+static inline unsigned fraction_bits(const Type *type) { return 63 - eint_width(type); }
+
+static inline Number number_of_integer(int64_t integer, const Type *type) {
+  return (Number){(uint64_t)integer << fraction_bits(type), (double)integer};
+}
+static inline Number number_add(Number a, Number b) {
+  return (Number){a.word + b.word, a.unwrapped + b.unwrapped};
+}
+static inline Number number_negate(Number a) { return (Number){-a.word, -a.unwrapped}; }
+// Of a word and a clear integer, in either order.
+static inline Number number_multiply(Number a, Number b) {
+  return (Number){a.word * b.word, a.unwrapped * b.unwrapped};
+}
+
+// Rounds half up. Of the 2^(p+1) integers that a word can stand for, the type's are in the middle.
+int64_t word_to_integer(uint64_t word, const Type *type);
+// Element `index` of an encrypted or clear operand, whose element type is `type`.
+Number read_number(Datum *datum, size_t index, const Type *type);
+// The product of two encrypted numbers of `type`, each rounded first, as one of type `result`.
+Number encrypted_product(Number a, Number b, const Type *type, const Type *result);
+Number encrypted_maximum(Number a, Number b, const Type *type);
+
+// Fills an op's one result, and warns at the end if that op is where a value left its type.
+typedef struct {
+  const Type *type; // of the elements
+  uint64_t *words;
+  size_t count;
+  bool overflowed;
+  double first_overflow;
+} Output;
+
+bool begin_output(Eval *eval, const Op *op, Datum *result, Output *output);
+void store_number(Output *output, size_t index, Number number);
+bool end_output(Eval *eval, const Op *op, Datum *operands, const Output *output);
+
+// Steps through a shape in row-major order, and through other tensors in step with it.
+enum { MAX_FOLLOWERS = 2 };
+
+typedef struct {
+  uint32_t rank;
+  const int64_t *sizes;
+  int64_t position[MAX_RANK];
+  size_t strides[MAX_FOLLOWERS][MAX_RANK];
+  size_t offsets[MAX_FOLLOWERS]; // the current element of each follower
+} Cursor;
+
+void cursor_start(Cursor *cursor, const int64_t *sizes, uint32_t rank);
+// The follower has this shape, which is broadcast to the cursor's.
+void cursor_broadcast(Cursor *cursor, uint32_t follower, const int64_t *sizes, uint32_t rank);
+// Starts on a tensor whose axis i is axis `axes[i]` of `type`, which is the first follower. Fills
+// in `sizes`, which must last as long as the cursor.
+void cursor_start_permuted(Cursor *cursor, int64_t *sizes, const Type *type, const uint32_t *axes);
+void cursor_advance(Cursor *cursor);
