@@ -1,0 +1,66 @@
+#include "passes/fhe/build.h"
+#include "dialects/arith/arith.h"
+#include "dialects/tensor/tensor.h"
+#include "ir/dense.h"
+
+static Value *build_wrapping(Rewriter *rw, OpKind kind, Type *type, ValueRange operands) {
+  return build_value(rw, is_shaped(type) ? fhe_tensor_kind(kind) : kind, type,
+                     ATTRS(rw, {FHE_WRAPS, rw->context->unit}), operands);
+}
+
+Value *build_fhe_unary(Rewriter *rw, OpKind kind, Value *a, Type *element) {
+  return build_wrapping(rw, kind, with_element_type(rw->context, a->type, element), VALUES(a));
+}
+
+static Type *broadcast_type(Context *context, Type *a, Type *b) {
+  if (a == b)
+    return a;
+  int64_t shape[MAX_RANK];
+  uint32_t rank = MAX(a->rank, b->rank);
+  for (uint32_t back = 1; back <= rank; back++) {
+    bool from_b = back > a->rank || (a->shape[a->rank - back] == 1 && back <= b->rank);
+    shape[rank - back] = from_b ? b->shape[b->rank - back] : a->shape[a->rank - back];
+  }
+  return with_shape(context, a, shape, rank);
+}
+
+Value *build_fhe_binary(Rewriter *rw, OpKind kind, Value *a, Value *b) {
+  return build_wrapping(rw, kind, broadcast_type(rw->context, a->type, b->type), VALUES(a, b));
+}
+
+Value *build_fhe_with(Rewriter *rw, OpKind kind, Value *a, int64_t b) {
+  if (b == (kind == FHE_MUL_EINT_INT))
+    return a;
+  Type *clear = rw->context->i64;
+  if (is_shaped(a->type))
+    clear = tensor_type(rw->context, &(int64_t){1}, MIN(a->type->rank, 1), clear);
+  return build_wrapping(rw, kind, a->type, VALUES(a, build_integer(rw, clear, b)));
+}
+
+Value *build_sign_cast(Rewriter *rw, Value *a, bool is_signed) {
+  if (eint_is_signed(a->type) == is_signed)
+    return a;
+  return build_fhe_unary(rw, is_signed ? FHE_TO_SIGNED : FHE_TO_UNSIGNED, a,
+                         eint_type(rw->context, eint_width(a->type), is_signed));
+}
+
+Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *element) {
+  Context *context = rw->context;
+  int64_t size = INT64_C(1) << eint_width(a->type);
+  Type *type = tensor_type(context, &size, 1, context->i64);
+  Value *table = build_constant(rw, dense_from_words(context, type, entries, (uint64_t)size));
+  return build_wrapping(rw, FHE_APPLY_LOOKUP_TABLE, with_element_type(context, a->type, element),
+                        VALUES(a, table));
+}
+
+Value *build_blank_tensor(Rewriter *rw, Type *type) {
+  return holds_eint(type) ? build_value(rw, FHE_ZERO_TENSOR, type, NULL, NO_VALUES)
+                          : build_empty(rw, type);
+}
+
+void replace_keeping_attrs(Rewriter *rw, Op *op, Value *value) {
+  Attr *attrs = discardable_attrs(rw, op);
+  if (attrs && value->op && !value->uses)
+    set_attrs(rw, value->op, dictionary_merge(rw->context, attrs, value->op->attrs));
+  replace_op(rw, op, value);
+}

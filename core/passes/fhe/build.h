@@ -1,0 +1,22 @@
+// Builds FHE arithmetic on scalars and tensors alike. It is all marked FHE_WRAPS: a lowering means
+// its intermediate values to wrap around.
+#pragma once
+
+#include "dialects/fhelinalg/fhelinalg.h"
+#include "rewrite/pattern.h"
+
+// `kind` is an FHE op; on tensors its FHELinalg twin is built. `element` is the result's.
+Value *build_fhe_unary(Rewriter *rw, OpKind kind, Value *a, Type *element);
+// For two encrypted operands, which are broadcast.
+Value *build_fhe_binary(Rewriter *rw, OpKind kind, Value *a, Value *b);
+// For an op whose second operand is clear, such as FHE_ADD_EINT_INT. Folds.
+Value *build_fhe_with(Rewriter *rw, OpKind kind, Value *a, int64_t b);
+// `a` itself if it has that signedness already.
+Value *build_sign_cast(Rewriter *rw, Value *a, bool is_signed);
+// `entries` has one for each value of a's type.
+Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *element);
+// Zeros if the elements are encrypted integers, else unset.
+Value *build_blank_tensor(Rewriter *rw, Type *type);
+
+// Replaces `op`. If `value` was built for it, its op takes over the discardable attributes.
+void replace_keeping_attrs(Rewriter *rw, Op *op, Value *value);

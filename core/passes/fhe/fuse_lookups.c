@@ -1,0 +1,156 @@
+// fhe-fuse-lookups: two lookups in a row become one, through any arithmetic with constants between
+// them. Outside its type a lookup's input gives minus the entry, which a composed table would not
+// reproduce, so the first input must be proven to be inside it.
+#include "dialects/arith/arith.h"
+#include "ir/dense.h"
+#include "passes/fhe/build.h"
+#include "passes/fhe/passes.h"
+#include "passes/fhe/ranges.h"
+#include "rewrite/greedy.h"
+
+enum { MAX_OPS_BETWEEN = 8 };
+
+// How the second lookup's input word follows from an earlier one: times `factor`, plus `addend`.
+typedef struct {
+  Value *source;
+  uint64_t factor, addend;
+  bool shared; // another op reads a value on the way, so the first lookup would stay
+} Chain;
+
+static uint64_t unit_of(const Type *type) { return UINT64_C(1) << (63 - eint_width(type)); }
+
+static bool uniform_constant(const Value *value, uint64_t *number) {
+  const Attr *constant = constant_of(value);
+  if (constant && constant->kind == ATTR_DENSE && constant->splat) {
+    *number = (uint64_t)dense_integer(constant, 0);
+    return true;
+  }
+  return constant_integer(value, (int64_t *)number);
+}
+
+// Moves the chain's source back over one op, if that is a cast or arithmetic with one constant.
+static bool extend_chain(Chain *chain) {
+  Op *op = chain->source->op;
+  if (!op)
+    return false;
+  OpKind kind = fhe_scalar_kind(op->kind);
+  uint64_t factor = kind == FHE_NEG_EINT || kind == FHE_SUB_INT_EINT ? UINT64_MAX : 1, addend = 0;
+  switch (kind) {
+  case FHE_TO_SIGNED:
+  case FHE_TO_UNSIGNED:
+  case FHE_REINTERPRET_PRECISION:
+  case FHE_NEG_EINT:
+    break;
+  case FHE_MUL_EINT_INT:
+  case FHE_ADD_EINT_INT:
+  case FHE_SUB_EINT_INT:
+  case FHE_SUB_INT_EINT:
+    if (!uniform_constant(op_operand(op, kind != FHE_SUB_INT_EINT),
+                          kind == FHE_MUL_EINT_INT ? &factor : &addend))
+      return false;
+    break;
+  default:
+    return false;
+  }
+  Value *source = fhe_encrypted_operand(op);
+  if (!same_shape(source->type, chain->source->type) || fhelinalg_obstacle(op) ||
+      eint_width(source->type) > MAX_EINT_WIDTH)
+    return false;
+  chain->addend +=
+      chain->factor * unit_of(source->type) * (kind == FHE_SUB_EINT_INT ? -addend : addend);
+  chain->factor *= factor;
+  chain->source = source;
+  chain->shared |= !has_one_use(source);
+  return true;
+}
+
+static bool is_lookup(const Op *op) {
+  return op && (fhe_scalar_kind(op->kind) == FHE_APPLY_LOOKUP_TABLE ||
+                op->kind == FHELINALG_APPLY_MULTI_LOOKUP_TABLE ||
+                op->kind == FHELINALG_APPLY_MAPPED_LOOKUP_TABLE);
+}
+
+static const Attr *constant_table(const Op *lookup) {
+  const Attr *table = constant_of(op_operand(lookup, 1));
+  return table && table->kind == ATTR_DENSE ? table : NULL;
+}
+
+static uint64_t entry_value(const Op *lookup, uint64_t bits) {
+  return (uint64_t)table_entry_value(bits, operand_type(lookup, 1)->element->width,
+                                     result_type(lookup, 0));
+}
+
+typedef struct {
+  const Op *first, *second;
+  Chain chain;
+} Fusion;
+
+// What the second lookup gives when the first gives this entry.
+static uint64_t compose_entry(uint64_t bits, void *data) {
+  const Fusion *fusion = data;
+  const Type *middle = operand_type(fusion->second, 0);
+  uint64_t word = entry_value(fusion->first, bits) * unit_of(result_type(fusion->first, 0));
+  word = word * fusion->chain.factor + fusion->chain.addend + unit_of(middle) / 2;
+  uint64_t index = low_bits(word / unit_of(middle), eint_width(middle));
+  uint64_t entry = entry_value(fusion->second, dense_word(constant_table(fusion->second), index));
+  bool outside_type = (word - (uint64_t)eint_min(middle) * unit_of(middle)) >> 63;
+  return outside_type ? -entry : entry;
+}
+
+static bool fuse_lookups(Rewriter *rw, Op *op, Value **operands) {
+  Ranges *ranges = *(Ranges *const *)rw->pattern->data;
+  if (!ranges)
+    return match_failure(rw, op, "it needs the range analysis, which ends with its pass");
+  Chain chain = {operands[0], .factor = 1, .shared = !has_one_use(operands[0])};
+  for (uint32_t i = 0; i < MAX_OPS_BETWEEN && extend_chain(&chain);)
+    i++;
+  Op *first = chain.source->op;
+  if (!is_lookup(first))
+    return match_failure(rw, op, "its input does not come from one other lookup");
+  if (!constant_table(first) || !constant_table(op))
+    return match_failure(rw, op, "a table is not a constant");
+  Value *input = op_operand(first, 0);
+  if (chain.shared && eint_width(input->type) > eint_width(operands[0]->type))
+    return match_failure(rw, op, "the first lookup would stay, and the second would grow wider");
+  if (first->kind == FHELINALG_APPLY_MULTI_LOOKUP_TABLE && eint_is_signed(result_type(op, 0)))
+    return match_failure(rw, op, "a lookup with a table for each element has no signed result");
+  if (!proven_in_type(ranges, input))
+    return match_failure(rw, op, "the first lookup's input is not proven to be inside its type");
+  Attr *table = dense_map_values(rw->context, constant_table(first), rw->context->i64,
+                                 compose_entry, &(Fusion){first, op, chain});
+  Value *fused[] = {input, build_constant(rw, table), op_operand(first, first->operand_count - 1)};
+  Value *result = build_value(rw, first->kind, result_type(op, 0), NULL,
+                              (ValueRange){fused, first->operand_count});
+  inherit_range(ranges, result, op_result(op, 0));
+  replace_keeping_attrs(rw, op, result);
+  return true;
+}
+
+static bool run(Pass *pass) {
+  Ranges ranges = {pass->context, pass->root};
+  // The record keeps pointing at the rows, so they outlive the pass.
+  Arena *arena = &pass->context->arena;
+  Ranges **shared = ARENA_NEW(arena, Ranges *);
+  Pattern *patterns = ARENA_ARRAY(arena, Pattern, 3);
+  *shared = &ranges;
+  patterns[0] = patterns[1] = (Pattern)PATTERN(
+      FHE_APPLY_LOOKUP_TABLE, fuse_lookups,
+      "second[first[x]] becomes one lookup of x in the composed table.", .data = shared);
+  patterns[1].root = FHELINALG_APPLY_LOOKUP_TABLE;
+  GreedyConfig config = {.patterns = {patterns},
+                         .top_down = true,
+                         .simplification = SIMPLIFY_DISABLED,
+                         .no_folding = true,
+                         .no_constant_merging = true};
+  bool ok = apply_greedily(pass->rewriter, pass->root, &config).ok;
+  ranges_free(&ranges);
+  *shared = NULL;
+  return ok;
+}
+
+const PassDef fhe_fuse_lookups_pass = {
+    .name = "fhe-fuse-lookups",
+    .doc = "Composes the constant tables of lookups in a row, which saves a bootstrap each time.",
+    .run = run,
+    .whole_module = true,
+};

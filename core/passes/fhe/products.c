@@ -1,0 +1,218 @@
+// EncryptedMulToDoubleTLU: products of two encrypted values become lookups of squares, exact
+// whenever the true result fits its type. Of these identities, each product takes the cheapest that
+// its ranges allow:
+//
+//    ab = floor((a + b)^2 / 4) - floor((a - b)^2 / 4)
+//   2ab = (a + b)^2 - a^2 - b^2
+//   2ab = a^2 + b^2 - (a - b)^2
+//
+// 2ab in a type one bit wider is the word of ab. Where operands are broadcast, as in a matrix
+// product, a^2 and b^2 are looked up once for many products. The last identity always works under
+// the native encoding: |a - b| is one negacyclic lookup, and its square another.
+#include "dialects/tensor/tensor.h"
+#include "passes/fhe/exact.h"
+#include "passes/fhe/passes.h"
+
+#include <math.h>
+
+static int64_t square_function(int64_t z) { return z * z; }
+static int64_t quarter_square_function(int64_t z) { return z * z / 4; }
+
+typedef struct {
+  Op *op;
+  Term a, b;
+  Range sum, difference; // of a + b and a - b
+  double count;          // of products
+  Type *result;          // the element type
+} Product;
+
+// A product between m and M has |a + b| <= M + 1 if the signs agree, and |a - b| <= 1 - m if they
+// differ, since (|a| - 1)(|b| - 1) >= 0. In every other case neither is above the larger operand.
+static void use_result_bounds(Product *product) {
+  int64_t larger = MAX(range_magnitude(product->a.range), range_magnitude(product->b.range));
+  int64_t sum = MAX(larger, eint_max(product->result) + 1);
+  int64_t difference = MAX(larger, 1 - eint_min(product->result));
+  product->sum = range_clamp(product->sum, -sum, sum);
+  product->difference = range_clamp(product->difference, -difference, difference);
+}
+
+static Range absolute_range(Range range) { return (Range){0, range_magnitude(range)}; }
+
+// A bootstrap's time about doubles with each bit past the first few.
+static double lookup_cost(uint32_t width) { return width ? 8 + ldexp(1, (int)width) : INFINITY; }
+
+// Of an even function, which may be looked up at |z| in place of z. `*via_absolute` says which.
+static double even_function_cost(Rewriter *rw, IntegerFunction function, Range range, uint32_t from,
+                                 uint32_t to, bool *via_absolute) {
+  double direct = lookup_cost(lookup_width(rw, function, range, from, to));
+  double folded = lookup_cost(lookup_width(rw, absolute_function, range, from, from)) +
+                  lookup_cost(lookup_width(rw, function, absolute_range(range), from, to));
+  *via_absolute = folded < direct;
+  return MIN(direct, folded);
+}
+
+static Value *build_even_function(Rewriter *rw, Op *op, IntegerFunction function, Term z,
+                                  Type *element) {
+  uint32_t width = eint_width(z.value->type);
+  bool via_absolute;
+  even_function_cost(rw, function, z.range, width, eint_width(element), &via_absolute);
+  if (via_absolute)
+    z = (Term){build_function(rw, op, absolute_function, z, eint_type(rw->context, width, false)),
+               absolute_range(z.range)};
+  return build_function(rw, op, function, z, element);
+}
+
+static Term sum_term(Rewriter *rw, const Product *product) {
+  return (Term){term_sum(rw, product->a, product->b).value, product->sum};
+}
+
+static Term difference_term(Rewriter *rw, const Product *product) {
+  return (Term){term_difference(rw, product->a, product->b).value, product->difference};
+}
+
+static Value *by_quarter_squares(Rewriter *rw, const Product *product) {
+  Value *plus = build_even_function(rw, product->op, quarter_square_function, sum_term(rw, product),
+                                    product->result);
+  Value *minus = build_even_function(rw, product->op, quarter_square_function,
+                                     difference_term(rw, product), product->result);
+  return plus && minus ? build_fhe_binary(rw, FHE_SUB_EINT, plus, minus) : NULL;
+}
+
+static Value *by_three_squares(Rewriter *rw, const Product *product, bool of_sum) {
+  Op *op = product->op;
+  Type *wide =
+      eint_type(rw->context, eint_width(product->result) + 1, eint_is_signed(product->result));
+  Value *a = build_even_function(rw, op, square_function, product->a, wide);
+  Value *b = build_even_function(rw, op, square_function, product->b, wide);
+  Term combined = of_sum ? sum_term(rw, product) : difference_term(rw, product);
+  Value *mixed = build_even_function(rw, op, square_function, combined, wide);
+  if (!a || !b || !mixed)
+    return NULL;
+  Value *apart = build_fhe_binary(rw, FHE_ADD_EINT, a, b);
+  Value *twice = build_fhe_binary(rw, FHE_SUB_EINT, of_sum ? mixed : apart, of_sum ? apart : mixed);
+  return build_fhe_unary(rw, FHE_REINTERPRET_PRECISION, twice, product->result);
+}
+
+// Of looking up `count` values of a square, into the result's width plus `extra_bits`.
+static double squares_cost(Rewriter *rw, const Product *product, IntegerFunction function,
+                           Range range, double count, uint32_t extra_bits) {
+  bool via_absolute;
+  return MAX(count, 1) * even_function_cost(rw, function, range, eint_width(product->a.value->type),
+                                            eint_width(product->result) + extra_bits,
+                                            &via_absolute);
+}
+
+static double operand_squares_cost(Rewriter *rw, const Product *product, Term term) {
+  double count = (double)term.value->type->element_count;
+  return squares_cost(rw, product, square_function, term.range, count, 1);
+}
+
+static Value *by_cheapest_identity(Rewriter *rw, Product *product) {
+  double count = product->count;
+  double quarters =
+      squares_cost(rw, product, quarter_square_function, product->sum, count, 0) +
+      squares_cost(rw, product, quarter_square_function, product->difference, count, 0);
+  if (lowers_for_crt(rw)) {
+    if (isinf(quarters)) {
+      product->a = widened_term(rw, product->op, product->a);
+      product->b = widened_term(rw, product->op, product->b);
+    }
+    return product->a.value && product->b.value ? by_quarter_squares(rw, product) : NULL;
+  }
+  double of_sum = squares_cost(rw, product, square_function, product->sum, count, 1);
+  double of_difference = squares_cost(rw, product, square_function, product->difference, count, 1);
+  double three = MIN(of_sum, of_difference) + operand_squares_cost(rw, product, product->a) +
+                 operand_squares_cost(rw, product, product->b);
+  return quarters <= three ? by_quarter_squares(rw, product)
+                           : by_three_squares(rw, product, of_sum <= of_difference);
+}
+
+// The `count` products of a and b, which are broadcast. NULL after a `match_failure`.
+static Value *build_products(Rewriter *rw, Op *op, Term a, Term b, double count, bool each_fits) {
+  if (!a.value || !b.value)
+    return NULL;
+  Type *result = element_type(result_type(op, 0));
+  if (a.value == b.value)
+    return build_even_function(rw, op, square_function, a, result);
+  Product product = {.op = op,
+                     .a = a,
+                     .b = b,
+                     .sum = range_add(a.range, b.range),
+                     .difference = range_add(a.range, range_negate(b.range)),
+                     .count = count,
+                     .result = result};
+  if (each_fits && !op_attr(op, FHE_WRAPS) && eint_width(result) < MAX_EINT_WIDTH)
+    use_result_bounds(&product);
+  return by_cheapest_identity(rw, &product);
+}
+
+static void operand_terms(Rewriter *rw, Op *op, Term *a, Term *b) {
+  *a = operand_term(rw, op, 0);
+  *b = op_operand(op, 0) == op_operand(op, 1) ? *a : operand_term(rw, op, 1);
+}
+
+static bool product_to_lookups(Rewriter *rw, Op *op, Value **operands) {
+  Term a, b;
+  operand_terms(rw, op, &a, &b);
+  double count = (double)result_type(op, 0)->element_count;
+  return finish_exact_lowering(rw, op, build_products(rw, op, a, b, count, true));
+}
+
+// The tensor with a new axis of size 1, which `later_axes` others follow.
+static Value *insert_axis(Rewriter *rw, Value *tensor, uint32_t later_axes) {
+  int64_t shape[MAX_RANK];
+  uint32_t rank = tensor->type->rank, axis = rank - later_axes;
+  for (uint32_t i = 0; i <= rank; i++)
+    shape[i] = i == axis ? 1 : tensor->type->shape[i - (i > axis)];
+  return build_reshape(rw, tensor, shape, rank + 1);
+}
+
+static bool contraction_to_lookups(Rewriter *rw, Op *op, Value **operands) {
+  Context *context = rw->context;
+  Type *left = operand_type(op, 0), *right = operand_type(op, 1), *result = result_type(op, 0);
+  if (result->rank == MAX_RANK)
+    return match_failure(rw, op, "its products would need more than %d axes", MAX_RANK);
+  Term a, b;
+  operand_terms(rw, op, &a, &b);
+  if (!a.value || !b.value)
+    return false;
+  // M x K x 1 against 1 x K x N, or with a vector on either side, without its M or N.
+  if (right->rank > 1)
+    a.value = insert_axis(rw, a.value, 0);
+  if (left->rank > 1 && right->rank > 2)
+    b.value = insert_axis(rw, b.value, 2);
+  // Terms of one sign are each no larger than their total; others may cancel.
+  int64_t inner = left->shape[left->rank - 1];
+  Range terms = range_multiply(a.range, b.range);
+  bool each_fits = inner == 1 || terms.low >= 0 || terms.high <= 0;
+  Value *products =
+      build_products(rw, op, a, b, (double)result->element_count * (double)inner, each_fits);
+  if (!products)
+    return false;
+  int64_t axis = products->type->rank - 1 - (right->rank > 1);
+  Attr *attrs = ATTRS(rw, {"axes", integer_array_attr(context, context->i64, &axis, 1)},
+                      {FHE_WRAPS, context->unit});
+  return finish_exact_lowering(rw, op, BUILD_WITH(rw, FHELINALG_SUM, result, attrs, products));
+}
+
+#define PRODUCT_DOC "Looks up squares of sums and differences, by the cheapest exact identity."
+#define CONTRACTION_DOC "Takes all the products at once, by looking up squares, and sums them."
+
+static const Pattern patterns[] = {
+    PATTERN(FHE_MUL_EINT, product_to_lookups, PRODUCT_DOC),
+    PATTERN(FHELINALG_MUL_EINT, product_to_lookups, PRODUCT_DOC),
+    PATTERN(FHELINALG_DOT_EINT_EINT, contraction_to_lookups, CONTRACTION_DOC),
+    PATTERN(FHELINALG_MATMUL_EINT_EINT, contraction_to_lookups, CONTRACTION_DOC),
+    {0},
+};
+
+static bool run(Pass *pass) { return run_exact_lowering(pass, patterns); }
+
+const PassDef fhe_mul_pass = {
+    .name = "EncryptedMulToDoubleTLU",
+    .doc = "Turns products of two encrypted values into lookups that are exact whenever the result "
+           "fits its type.",
+    .options = exact_lowering_options,
+    .run = run,
+    .whole_module = true,
+};

@@ -1,0 +1,278 @@
+#include "passes/fhe/ranges.h"
+#include "dialects/arith/arith.h"
+#include "dialects/func/func.h"
+#include "dialects/scf/scf.h"
+#include "dialects/tensor/tensor.h"
+#include "ir/dense.h"
+#include "ir/symbols.h"
+
+// A bound of this size stands for infinity.
+#define UNBOUNDED INT64_MAX
+
+static Range unbounded(bool fractional) { return (Range){-UNBOUNDED, UNBOUNDED, fractional}; }
+static Range exactly(int64_t number) {
+  return number == INT64_MIN ? unbounded(false) : (Range){number, number};
+}
+
+int64_t range_magnitude(Range range) { return MAX(-range.low, range.high); }
+
+Range range_negate(Range a) { return (Range){-a.high, -a.low, a.fractional}; }
+
+static Range range_join(Range a, Range b) {
+  return (Range){MIN(a.low, b.low), MAX(a.high, b.high), a.fractional || b.fractional};
+}
+
+Range range_add(Range a, Range b) {
+  bool fractional = a.fractional || b.fractional;
+  if (range_magnitude(a) >= UNBOUNDED - range_magnitude(b))
+    return unbounded(fractional);
+  return (Range){a.low + b.low, a.high + b.high, fractional};
+}
+
+Range range_multiply(Range a, Range b) {
+  bool fractional = a.fractional || b.fractional;
+  if (range_magnitude(b) && range_magnitude(a) >= UNBOUNDED / range_magnitude(b))
+    return unbounded(fractional);
+  Range product = range_join(range_join(exactly(a.low * b.low), exactly(a.low * b.high)),
+                             range_join(exactly(a.high * b.low), exactly(a.high * b.high)));
+  product.fractional = fractional;
+  return product;
+}
+
+Range range_clamp(Range range, int64_t low, int64_t high) {
+  return (Range){MIN(MAX(range.low, low), high), MAX(MIN(range.high, high), low), range.fractional};
+}
+
+static Range type_range(const Type *type) {
+  return eint_width(type) > MAX_EINT_WIDTH ? unbounded(false)
+                                           : (Range){eint_min(type), eint_max(type)};
+}
+
+static void record(Ranges *ranges, const Value *value, Range range) {
+  VEC_EXTEND_TO(&ranges->by_value, value->id + 1);
+  ranges->by_value.items[value->id] = (RangeEntry){true, range};
+}
+
+static bool is_recorded(const Ranges *ranges, const Value *value) {
+  return value->id < ranges->by_value.count && ranges->by_value.items[value->id].known;
+}
+
+// Of a clear integer or a tensor of them, read as signed.
+static Range clear_range(const Value *value) {
+  uint32_t width = element_type(value->type)->width;
+  const Attr *constant = constant_of(value);
+  if (width == 0 || width > 64)
+    return unbounded(false);
+  if (constant && constant->kind == ATTR_INTEGER)
+    return exactly(sign_extend(constant->bits, width));
+  if (constant && constant->kind == ATTR_DENSE && value->type->element_count > 0) {
+    Range range = exactly(dense_integer(constant, 0));
+    for (int64_t i = 1; !constant->splat && i < value->type->element_count; i++)
+      range = range_join(range, exactly(dense_integer(constant, (uint64_t)i)));
+    return range;
+  }
+  return width == 64 ? unbounded(false)
+                     : (Range){-(INT64_C(1) << (width - 1)), (INT64_C(1) << (width - 1)) - 1};
+}
+
+static Range operand_range(Ranges *ranges, const Op *op, uint32_t i) {
+  return range_of(ranges, op_operand(op, i));
+}
+
+static Range lookup_range(Ranges *ranges, const Op *op) {
+  Range entries = operand_range(ranges, op, 1);
+  uint32_t entry_width = operand_type(op, 1)->element->width;
+  if (entries.low < 0 && entry_width < 64 && !eint_is_signed(result_type(op, 0)))
+    entries = (Range){0, (int64_t)low_bits(UINT64_MAX, entry_width)};
+  return proven_in_type(ranges, op_operand(op, 0)) ? entries
+                                                   : range_join(entries, range_negate(entries));
+}
+
+// For `round` and `reinterpret_precision`.
+static Range rescaled_range(Ranges *ranges, const Op *op) {
+  Range range = operand_range(ranges, op, 0);
+  uint32_t from = eint_width(operand_type(op, 0)), to = eint_width(result_type(op, 0));
+  if (MAX(from, to) > MAX_EINT_WIDTH || range_magnitude(range) == UNBOUNDED)
+    return unbounded(range.fractional);
+  if (to >= from)
+    return range_multiply(range, exactly(INT64_C(1) << (to - from)));
+  return (Range){range.low >> (from - to), -(-range.high >> (from - to)), range.fractional};
+}
+
+// What is marked as wrapping comes from a lowering, which leaves no fraction.
+static bool makes_fraction(const Op *op) {
+  return fhe_scalar_kind(op->kind) == FHE_REINTERPRET_PRECISION &&
+         eint_width(result_type(op, 0)) < eint_width(operand_type(op, 0)) &&
+         !op_attr(op, FHE_WRAPS);
+}
+
+// How many terms each result element of a sum, dot product, matmul or convolution adds up.
+static Range term_count(const Op *op) {
+  const Type *counted = operand_type(op, op->kind == FHELINALG_CONV2D);
+  uint32_t axes = op->kind == FHELINALG_SUM      ? fhelinalg_summed_axes(op)
+                  : op->kind == FHELINALG_CONV2D ? ~UINT32_C(1)
+                                                 : UINT32_C(1) << (counted->rank - 1);
+  Range count = exactly(1);
+  for (uint32_t i = 0; i < counted->rank; i++)
+    if (axes >> i & 1)
+      count = range_multiply(count, exactly(counted->shape[i]));
+  return count;
+}
+
+static Range product_range(Ranges *ranges, const Op *op) {
+  if (!holds_eint(operand_type(op, 0)) || !holds_eint(operand_type(op, 1)))
+    return range_multiply(operand_range(ranges, op, 0), operand_range(ranges, op, 1));
+  Range product = range_multiply(range_if_in_type(ranges, op_operand(op, 0)),
+                                 range_if_in_type(ranges, op_operand(op, 1)));
+  return (Range){product.low, product.high};
+}
+
+static Range joined_operands(Ranges *ranges, const Op *op) {
+  Range range = {UNBOUNDED, -UNBOUNDED};
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (is_fhe_scalar(element_type(operand_type(op, i))))
+      range = range_join(range, operand_range(ranges, op, i));
+  return range.low <= range.high ? range : exactly(0);
+}
+
+static Range result_range(Ranges *ranges, const Op *op, uint32_t result) {
+  switch (fhe_scalar_kind(op->kind)) {
+  case FHE_ZERO:
+  case FHE_ZERO_TENSOR:
+    return exactly(0);
+  case FHE_ADD_EINT_INT:
+  case FHE_ADD_EINT:
+    return range_add(operand_range(ranges, op, 0), operand_range(ranges, op, 1));
+  case FHE_SUB_EINT_INT:
+  case FHE_SUB_INT_EINT:
+  case FHE_SUB_EINT:
+    return range_add(operand_range(ranges, op, 0), range_negate(operand_range(ranges, op, 1)));
+  case FHE_NEG_EINT:
+    return range_negate(operand_range(ranges, op, 0));
+  case FHE_MUL_EINT_INT:
+  case FHE_MUL_EINT:
+    return product_range(ranges, op);
+  case FHELINALG_DOT_EINT_INT:
+  case FHELINALG_DOT_EINT_EINT:
+  case FHELINALG_MATMUL_EINT_INT:
+  case FHELINALG_MATMUL_INT_EINT:
+  case FHELINALG_MATMUL_EINT_EINT:
+  case FHELINALG_CONV2D:
+    return range_add(range_multiply(product_range(ranges, op), term_count(op)),
+                     op->operand_count == 3 ? operand_range(ranges, op, 2) : exactly(0));
+  case FHELINALG_SUM:
+    return range_multiply(operand_range(ranges, op, 0), term_count(op));
+  case FHE_MAX_EINT:
+  case FHELINALG_MAXPOOL2D: {
+    Range a = range_if_in_type(ranges, op_operand(op, 0));
+    Range b = range_if_in_type(ranges, op_operand(op, op->operand_count - 1));
+    return (Range){MAX(a.low, b.low), MAX(a.high, b.high)};
+  }
+  case FHE_APPLY_LOOKUP_TABLE:
+  case FHELINALG_APPLY_MULTI_LOOKUP_TABLE:
+  case FHELINALG_APPLY_MAPPED_LOOKUP_TABLE:
+    return lookup_range(ranges, op);
+  case FHE_LSB:
+    return (Range){0, 1};
+  case FHE_ROUND:
+  case FHE_REINTERPRET_PRECISION: {
+    Range range = rescaled_range(ranges, op);
+    range.fractional |= makes_fraction(op);
+    return range;
+  }
+  case FHE_TO_BOOL:
+  case FHE_FROM_BOOL:
+    if (!proven_in_type(ranges, op_operand(op, 0)))
+      break;
+    return operand_range(ranges, op, 0);
+  case FHE_TO_SIGNED:
+  case FHE_TO_UNSIGNED:
+  case ARITH_SELECT:
+    return joined_operands(ranges, op);
+  case TENSOR_GENERATE:
+    return operand_range(ranges, op_body(op, 0)->last, 0);
+  case SCF_IF:
+    return range_join(operand_range(ranges, op_body(op, 0)->last, result),
+                      operand_range(ranges, op_body(op, 1)->last, result));
+  default:
+    if (moves_elements(op))
+      return joined_operands(ranges, op);
+  }
+  return unbounded(ranges->has_fractions);
+}
+
+static WalkResult record_results(Op *op, void *ranges) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (is_fhe_scalar(element_type(result_type(op, i))))
+      record(ranges, op_result(op, i), result_range(ranges, op, i));
+  return WALK_ADVANCE;
+}
+
+typedef struct {
+  Map called; // from the Name of a function to an op that refers to it
+  VEC(Op *) functions;
+  bool has_fractions;
+} Survey;
+
+static WalkResult survey_op(Op *op, void *data) {
+  Survey *survey = data;
+  survey->has_fractions |= makes_fraction(op);
+  if (op->kind == FUNC_FUNC && op_body(op, 0))
+    VEC_PUSH(&survey->functions, op);
+  if (op->kind == FUNC_CALL || op->kind == FUNC_CONSTANT)
+    map_put(&survey->called, op_attr(op, op->kind == FUNC_CALL ? "callee" : "value")->names[0], op);
+  return WALK_ADVANCE;
+}
+
+static void analyze(Ranges *ranges) {
+  ranges->analyzed = true;
+  Survey survey = {0};
+  walk_pre_order(ranges->module, survey_op, &survey);
+  ranges->has_fractions = survey.has_fractions;
+  VEC_FOR_EACH (function, &survey.functions) {
+    if (map_get(&survey.called, symbol_name(ranges->context, *function)))
+      continue;
+    Block *entry = op_body(*function, 0);
+    for (uint32_t i = 0; i < entry->argument_count; i++)
+      if (is_fhe_scalar(element_type(entry->arguments[i]->type)))
+        record(ranges, entry->arguments[i], type_range(entry->arguments[i]->type));
+  }
+  map_free(&survey.called);
+  VEC_FREE(&survey.functions);
+  walk_post_order(ranges->module, record_results, ranges);
+}
+
+Range range_of(Ranges *ranges, Value *value) {
+  if (!ranges->analyzed)
+    analyze(ranges);
+  if (!is_recorded(ranges, value)) {
+    if (is_fhe_scalar(element_type(value->type)))
+      return unbounded(ranges->has_fractions);
+    record(ranges, value, clear_range(value));
+  }
+  return ranges->by_value.items[value->id].range;
+}
+
+Range range_if_in_type(Ranges *ranges, Value *value) {
+  Range range = range_of(ranges, value), type = type_range(value->type);
+  type.fractional = range.fractional;
+  if (eint_width(value->type) >= MAX_EINT_WIDTH - 1)
+    return type;
+  // A number that is a whole period from one of the type's has wrapped back inside it.
+  int64_t period = INT64_C(2) << eint_width(value->type);
+  bool may_alias = range.low <= type.high - period || range.high >= type.low + period;
+  return may_alias ? type : range_clamp(range, type.low, type.high);
+}
+
+bool proven_in_type(Ranges *ranges, Value *value) {
+  Range range = range_of(ranges, value), type = type_range(value->type);
+  return range_magnitude(range) < UNBOUNDED && range.low >= type.low && range.high <= type.high;
+}
+
+void inherit_range(Ranges *ranges, Value *value, Value *old) {
+  Range range = range_of(ranges, old);
+  if (!is_recorded(ranges, value))
+    record(ranges, value, range);
+}
+
+void ranges_free(Ranges *ranges) { VEC_FREE(&ranges->by_value); }
