@@ -13,3 +13,23 @@ double tfhe_wop_ms(const TfheParameters *parameters, const TfheResidues *residue
 
 // The blind rotations in one WoP-PBS.
 uint32_t tfhe_wop_rotations(const TfheResidues *residues);
+
+// Every time above is a count of these units, each at a price that tests/bench/kernels.c fits.
+typedef enum {
+  TFHE_UNIT_TRANSFORM,      // a coefficient through one of the log2 N stages of a transform
+  TFHE_UNIT_PRODUCT,        // a key coefficient in an external product
+  TFHE_UNIT_KEYSWITCH_BYTE, // a byte of key in a keyswitch
+  TFHE_UNIT_LWE_BYTE,       // a byte of an LWE ciphertext that is encrypted
+  TFHE_UNIT_GLWE_WORD,      // a coefficient of a GLWE ciphertext that is encrypted
+  TFHE_UNIT_LEVELED_WORD,   // a word through a leveled op
+  TFHE_UNIT_COUNT
+} TfheUnit;
+
+typedef struct {
+  double units[TFHE_UNIT_COUNT];
+} TfheWork;
+
+TfheWork tfhe_keygen_work(const TfheKeySpec *key);
+// Of one keyswitch, one blind rotation, or one level of one bit through a packing key.
+TfheWork tfhe_key_use_work(const TfheKeySpec *key);
+double tfhe_work_ms(TfheWork work);

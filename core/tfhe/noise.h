@@ -6,7 +6,7 @@
 
 // Of a fresh encryption: the least that gives 128-bit security in this dimension.
 double tfhe_fresh_variance(uint32_t dimension);
-// What a keyswitch adds.
+// What a keyswitch adds; nothing if it has no levels, which the search uses as a lower bound.
 double tfhe_keyswitch_variance(const TfheKeySpec *key);
 // What a bootstrap adds to its input before it reads the table.
 double tfhe_modulus_switch_variance(const TfheKeySpec *key, uint32_t outputs);

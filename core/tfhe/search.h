@@ -12,7 +12,7 @@
 
 #define TFHE_MAX_SETS 4
 // Lookups of this many bits or more are *wide*. The search sends either all or none of them through
-// WoP-PBS; if all, there is one set.
+// WoP-PBS; if all, the groups that they read and write share one set.
 #define TFHE_WIDE_BITS 7
 
 // A variance, as so many times that of each source in the value's group: sums of squared weights.
@@ -54,6 +54,7 @@ typedef struct {
   TfheResidues residues; // of the CRT lookups
   double failure_bound;
   uint64_t key_budget; // bytes
+  uint32_t wide_bits;  // if not 0, replaces TFHE_WIDE_BITS
 } TfheProblem;
 
 typedef enum {

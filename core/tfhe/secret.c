@@ -1,0 +1,45 @@
+#include "tfhe/secret.h"
+
+#include "tfhe/layout.h"
+
+#include <math.h>
+
+TfheSecretKey *tfhe_secret_key_generate(const TfheSeed *seed, uint32_t dimension) {
+  TfheSecretKey *key = allocate(sizeof *key + (uint64_t)dimension * sizeof *key->bits, 1);
+  key->dimension = dimension;
+  TfheStream stream;
+  tfhe_stream_open(&stream, seed, TFHE_FOR_SECRET_KEY, dimension);
+  uint64_t word = 0;
+  for (uint32_t i = 0; i < dimension; i++, word >>= 1) {
+    if (i % 64 == 0)
+      word = tfhe_stream_word(&stream);
+    key->bits[i] = word & 1;
+  }
+  return key;
+}
+
+void tfhe_secret_key_free(TfheSecretKey *key) {
+  if (!key)
+    return;
+  volatile uint32_t *bits = key->bits;
+  for (uint32_t i = 0; i < key->dimension; i++)
+    bits[i] = 0;
+  free(key);
+}
+
+static uint64_t mask_times_key(const uint64_t *mask, const TfheSecretKey *key) {
+  uint64_t sum = 0;
+  for (uint32_t i = 0; i < key->dimension; i++)
+    sum += mask[i] & (0 - (uint64_t)key->bits[i]);
+  return sum;
+}
+
+void tfhe_encrypt(uint64_t *out, const TfheSecretKey *key, uint64_t plaintext, TfheStream *stream) {
+  tfhe_stream_bytes(stream, out, key->dimension * sizeof *out);
+  uint64_t noise = tfhe_stream_noise(stream, exp2(2 * tfhe_secure_log_deviation(key->dimension)));
+  out[key->dimension] = mask_times_key(out, key) + plaintext + noise;
+}
+
+uint64_t tfhe_phase(const TfheSecretKey *key, const uint64_t *ciphertext) {
+  return ciphertext[key->dimension] - mask_times_key(ciphertext, key);
+}
