@@ -1,0 +1,139 @@
+#include "dialects/cf/hooks.h"
+#include "ir/dense.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
+
+typedef struct {
+  OperandList operands;
+  TypeList types;
+} Passed;
+
+// ^block (`(` operands `:` types `)`)?
+static bool parse_jump(Parser *parser, Passed *passed) {
+  if (!parse_successor(parser) || !parse_optional(parser, "("))
+    return !parser_failed(parser);
+  Position start = parser_position(parser);
+  return parse_operands(parser, &passed->operands) && parse_literal(parser, ":") &&
+         parse_types(parser, &passed->types) && parse_literal(parser, ")") &&
+         (passed->operands.count == passed->types.count ||
+          parser_error(parser, start, "expected as many types as operands"));
+}
+
+static bool add_passed(Parser *parser, const Passed *passed) {
+  return add_operands(parser, &passed->operands, passed->types.items, passed->types.count);
+}
+
+static bool parse_jump_as_group(Parser *parser) {
+  Passed passed = {0};
+  return parse_jump(parser, &passed) && add_passed(parser, &passed);
+}
+
+static void print_jump(Printer *printer, const Op *op, uint32_t successor, Span operands) {
+  print_successor(printer, op_successor(op, successor));
+  if (!operands.count)
+    return;
+  print_string(printer, "(");
+  print_operands(printer, op, operands);
+  print_string(printer, " : ");
+  print_operand_types(printer, op, operands);
+  print_string(printer, ")");
+}
+
+static bool add_i32_array(Parser *parser, const char *name, const IntegerList *integers) {
+  Context *context = parser_context(parser);
+  return add_attr(parser, name,
+                  dense_array_attr(context, context->i32, integers->items, integers->count));
+}
+
+// %condition (`weights` `(` [1, 2] `)`)? `,` jump `,` jump attr-dict
+bool cf_parse_cond_br(Parser *parser, OpState *state) {
+  OperandList condition = {0};
+  IntegerList weights = {0};
+  parse_operand(parser, &condition);
+  add_operands_of_type(parser, &condition, parser_context(parser)->i1);
+  if (parse_optional(parser, "weights") && parse_literal(parser, "(") &&
+      parse_integer_list(parser, &weights) && parse_literal(parser, ")"))
+    add_i32_array(parser, "branch_weights", &weights);
+  return parse_literal(parser, ",") && parse_jump_as_group(parser) && parse_literal(parser, ",") &&
+         parse_jump_as_group(parser) && parse_attr_dict(parser);
+}
+
+void cf_print_cond_br(Printer *printer, Op *op) {
+  print_string(printer, " ");
+  print_value(printer, op_operand(op, 0));
+  const Attr *weights = op_attr(op, "branch_weights");
+  if (weights) {
+    print_string(printer, " weights(");
+    print_integer_list(printer, weights);
+    print_string(printer, ")");
+  }
+  for (uint32_t i = 0; i < 2; i++) {
+    print_string(printer, ", ");
+    print_jump(printer, op, i, operand_group(op, 1 + i));
+  }
+  print_attr_dict(printer, op->attrs, "branch_weights");
+}
+
+// (`,` integer `:` jump)*
+static bool parse_cases(Parser *parser, Type *flag) {
+  IntegerList values = {0};
+  IntegerList sizes = {0};
+  Passed passed = {0};
+  while (parse_optional(parser, ",")) {
+    Position start = parser_position(parser);
+    uint32_t before = passed.operands.count;
+    int64_t value = 0;
+    if (!parse_integer(parser, &value) || !parse_literal(parser, ":") || !parse_jump(parser, &passed))
+      return false;
+    uint64_t bits = (uint64_t)value;
+    if (low_bits(bits, flag->width) != bits && sign_extend(bits, flag->width) != value)
+      return parser_error(parser, start, "the case value does not fit in %u bits", flag->width);
+    LIST_PUSH(parser, &values, value);
+    LIST_PUSH(parser, &sizes, passed.operands.count - before);
+  }
+  if (values.count)
+    add_attr(parser, "case_values",
+             cf_case_values_attr(parser_context(parser), flag, values.items, values.count));
+  return add_i32_array(parser, "case_operand_segments", &sizes) && add_passed(parser, &passed);
+}
+
+// %flag `:` type `,` `[` `default` `:` jump cases `]` attr-dict
+bool cf_parse_switch(Parser *parser, OpState *state) {
+  OperandList flag = {0};
+  parse_operand(parser, &flag);
+  Position start = parser_position(parser);
+  Type *type = parse_colon_type(parser);
+  if (!type || type->kind != TYPE_INTEGER)
+    return parser_error(parser, start, "the flag of a cf.switch must be an integer");
+  return add_operands_of_type(parser, &flag, type) && parse_literal(parser, ",") &&
+         parse_literal(parser, "[") && parse_literal(parser, "default") &&
+         parse_literal(parser, ":") && parse_jump_as_group(parser) && parse_cases(parser, type) &&
+         parse_literal(parser, "]") && parse_attr_dict(parser);
+}
+
+void cf_print_switch(Printer *printer, Op *op) {
+  Type *flag = operand_type(op, 0);
+  print_string(printer, " ");
+  print_value(printer, op_operand(op, 0));
+  print_string(printer, " : ");
+  print_type(printer, flag);
+  print_string(printer, ", [");
+  print_newline(printer);
+  print_string(printer, "  default: ");
+  Span operands = operand_group(op, 1);
+  print_jump(printer, op, 0, operands);
+  for (uint32_t i = 0; i + 1 < op->successor_count; i++) {
+    print_string(printer, ",");
+    print_newline(printer);
+    print_string(printer, "  ");
+    // Unsigned as in MLIR, but for 2^63 and above, which MLIR cannot read back.
+    print_integer(printer, (int64_t)low_bits((uint64_t)cf_case_value(op, i), flag->width));
+    print_string(printer, ": ");
+    operands = cf_next_case_operands(op, i, operands);
+    print_jump(printer, op, i + 1, operands);
+  }
+  if (op->successor_count > 1)
+    print_newline(printer);
+  print_string(printer, "]");
+  print_attr_dict(printer, op->attrs, "case_values case_operand_segments");
+}
