@@ -10,7 +10,8 @@ Op *build_br(Rewriter *rewriter, Jump target) {
 
 Op *build_cond_br(Rewriter *rewriter, Value *condition, Jump if_true, Jump if_false) {
   ValueRange passed = join_values(rewriter, passed_by(if_true), passed_by(if_false));
-  return BUILD_OP(rewriter, CF_COND_BR, .operands = join_values(rewriter, VALUES(condition), passed),
+  return BUILD_OP(rewriter, CF_COND_BR,
+                  .operands = join_values(rewriter, VALUES(condition), passed),
                   .successors = BLOCKS(if_true.block, if_false.block),
                   .segments = SEGMENTS(1, if_true.operand_count, if_false.operand_count));
 }
@@ -19,8 +20,8 @@ Attr *cf_case_values_attr(Context *context, Type *flag, const int64_t *values, u
   if (!count)
     return NULL;
   int64_t size = count;
-  Type *type =
-      intern_type(context, &(Type){.kind = TYPE_VECTOR, .rank = 1, .shape = &size, .element = flag});
+  Type *type = intern_type(
+      context, &(Type){.kind = TYPE_VECTOR, .rank = 1, .shape = &size, .element = flag});
   if (flag->width <= 64)
     return dense_from_words(context, type, (const uint64_t *)values, count);
   Buffer bytes = {0};

@@ -30,7 +30,9 @@ static const Use *only_edge(const Block *block, OpKind kind, const Value *select
   return edge && edge->owner->kind == kind && op_operand(edge->owner, 0) == selector ? edge : NULL;
 }
 
-static uint32_t successor_index(const Use *edge) { return (uint32_t)(edge - edge->owner->successors); }
+static uint32_t successor_index(const Use *edge) {
+  return (uint32_t)(edge - edge->owner->successors);
+}
 
 static bool erase_true_assertion(Rewriter *rw, Op *op, Value **operands) {
   int64_t holds = 0;

@@ -81,7 +81,8 @@ static bool verify_switch(Context *context, Op *op) {
                     type_text(context, values->type->element));
   long long value_count = values ? values->type->element_count : 0;
   if (value_count != count)
-    return op_error(context, op, "has %lld case values for %u case destinations", value_count, count);
+    return op_error(context, op, "has %lld case values for %u case destinations", value_count,
+                    count);
   if (values && !case_values_fit(values))
     return op_error(context, op, "has a case value that does not fit in 64 bits");
   return verify_case_operands(context, op, count);
@@ -113,15 +114,15 @@ static const OpDef ops[] = {
                     PURE | TERMINATOR, .successor_operands = br_operands,
                     .canonicalize = cf_br_patterns,
                     .doc = "Jumps to a block, passing its arguments."},
-    [ROW(CF_COND_BR)] = {"cf.cond_br",
-                         "(condition: i1, true_arguments...: any, false_arguments...: any) "
-                         "<branch_weights?: dense_i32_array> -> () "
-                         "successors(true_dest, false_dest)",
-                         .traits = PURE | TERMINATOR, .parse = cf_parse_cond_br,
-                         .print = cf_print_cond_br, .verify = verify_cond_br, .eval = eval_cond_br,
-                         .successor_operands = cond_br_operands,
-                         .canonicalize = cf_cond_br_patterns,
-                         .doc = "Jumps to the first block if the condition holds, else the second."},
+    [ROW(
+        CF_COND_BR)] = {"cf.cond_br",
+                        "(condition: i1, true_arguments...: any, false_arguments...: any) "
+                        "<branch_weights?: dense_i32_array> -> () "
+                        "successors(true_dest, false_dest)",
+                        .traits = PURE | TERMINATOR, .parse = cf_parse_cond_br,
+                        .print = cf_print_cond_br, .verify = verify_cond_br, .eval = eval_cond_br,
+                        .successor_operands = cond_br_operands, .canonicalize = cf_cond_br_patterns,
+                        .doc = "Jumps to the first block if the condition holds, else the second."},
     [ROW(CF_SWITCH)] = {"cf.switch",
                         "(flag: integer, default_arguments...: any, case_arguments...: any) "
                         "<case_values?: dense_integers, case_operand_segments: dense_i32_array> "

@@ -83,7 +83,8 @@ static bool parse_cases(Parser *parser, Type *flag) {
     Position start = parser_position(parser);
     uint32_t before = passed.operands.count;
     int64_t value = 0;
-    if (!parse_integer(parser, &value) || !parse_literal(parser, ":") || !parse_jump(parser, &passed))
+    if (!parse_integer(parser, &value) || !parse_literal(parser, ":") ||
+        !parse_jump(parser, &passed))
       return false;
     uint64_t bits = (uint64_t)value;
     if (low_bits(bits, flag->width) != bits && sign_extend(bits, flag->width) != value)

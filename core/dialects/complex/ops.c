@@ -72,7 +72,8 @@ static void compute_complex(uint64_t *out, OpKind kind, Computation *c, const ui
 }
 
 static bool eval_complex(Eval *eval, Op *op, Datum *operands, Datum *results) {
-  const Type *part = op->kind == COMPLEX_CREATE ? operand_type(op, 0) : operand_type(op, 0)->element;
+  const Type *part =
+      op->kind == COMPLEX_CREATE ? operand_type(op, 0) : operand_type(op, 0)->element;
   if (part->width > 64)
     return eval_error(eval, "cannot be evaluated on types wider than 64 bits");
   if (!eval_allocate(eval, result_type(op, 0), &results[0]))
@@ -126,7 +127,8 @@ static bool fold_mul(Fold *fold, Op *op) {
 }
 
 static bool negate_one_part(Rewriter *rw, Op *op, Value **operands) {
-  Value *part = input_of(input_of(operands[0], COMPLEX_NEG, 0), COMPLEX_CREATE, op->kind == COMPLEX_IM);
+  Value *part =
+      input_of(input_of(operands[0], COMPLEX_NEG, 0), COMPLEX_CREATE, op->kind == COMPLEX_IM);
   if (!part)
     return match_failure(rw, op, "the operand is not a negated complex.create");
   return rewrite_as(rw, op, ARITH_NEGF, NULL, VALUES(part));

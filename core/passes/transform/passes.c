@@ -1,3 +1,10 @@
-#include "passes/pass.h"
+#include "passes/transform/transform.h"
 
-const PassDef *const transform_passes[] = {NULL};
+const PassDef *const transform_passes[] = {
+    &canonicalize_pass,
+    &cse_pass,
+    &inline_pass,
+    &symbol_dce_pass,
+    &loop_invariant_code_motion_pass,
+    NULL,
+};

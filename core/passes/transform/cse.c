@@ -1,0 +1,169 @@
+// One walk down the dominator tree, with a table of the pure ops that dominate the current one.
+#include "ir/dominance.h"
+#include "passes/transform/equivalence.h"
+#include "passes/transform/transform.h"
+#include "rewrite/rewriter.h"
+
+// Entries are numbered from 1, so that 0 ends a bucket.
+typedef struct {
+  Op *op;
+  uint32_t hash;
+  uint32_t older; // the next entry in its bucket
+} Entry;
+
+// The table is a stack with hash buckets threaded through it, so leaving a scope just pops.
+typedef struct {
+  Rewriter *rw;
+  Dominance dominance;
+  VEC(Entry) entries;
+  uint32_t *buckets; // the newest entry in each
+  uint32_t bucket_count;
+  uint32_t hidden; // entries up to this one are outside an isolated region
+} Cse;
+
+static uint32_t *bucket_of(const Cse *cse, uint32_t hash) {
+  return &cse->buckets[hash & (cse->bucket_count - 1)];
+}
+
+static void link_entry(Cse *cse, uint32_t number) {
+  Entry *entry = &cse->entries.items[number - 1];
+  uint32_t *bucket = bucket_of(cse, entry->hash);
+  entry->older = *bucket;
+  *bucket = number;
+}
+
+static void resize_buckets(Cse *cse, uint32_t count) {
+  free(cse->buckets);
+  cse->buckets = allocate_zeroed(count, sizeof *cse->buckets);
+  cse->bucket_count = count;
+  for (uint32_t number = 1; number <= cse->entries.count; number++)
+    link_entry(cse, number);
+}
+
+static void remember(Cse *cse, Op *op, uint32_t hash) {
+  if (cse->entries.count == cse->bucket_count)
+    resize_buckets(cse, 4 * cse->bucket_count);
+  VEC_PUSH(&cse->entries, (Entry){op, hash});
+  link_entry(cse, cse->entries.count);
+}
+
+static void forget_down_to(Cse *cse, uint32_t count) {
+  while (cse->entries.count > count) {
+    Entry entry = VEC_POP(&cse->entries);
+    *bucket_of(cse, entry.hash) = entry.older;
+  }
+}
+
+static Op *find_equivalent(const Cse *cse, const Op *op, uint32_t hash) {
+  for (uint32_t number = *bucket_of(cse, hash); number > cse->hidden;) {
+    const Entry *entry = &cse->entries.items[number - 1];
+    if (entry->hash == hash && ops_are_equivalent(entry->op, op))
+      return entry->op;
+    number = entry->older;
+  }
+  return NULL;
+}
+
+static void merge_into(Rewriter *rw, Op *op, Op *earlier) {
+  begin_step(rw, "merge duplicate", op);
+  if (!earlier->loc && op->loc)
+    set_loc(rw, earlier, op->loc);
+  replace_op_with_op(rw, op, earlier);
+  end_step(rw);
+}
+
+// False if the op is gone. `contents` is the hash of its regions.
+static bool simplify_op(Cse *cse, Op *op, uint32_t contents) {
+  if (op_has_trait(op, TERMINATOR))
+    return true;
+  if (!op_has_uses(op) && op_is_removable(op)) {
+    begin_step(cse->rw, "erase dead op", op);
+    erase_op(cse->rw, op);
+    end_step(cse->rw);
+    return false;
+  }
+  // Purity costs a walk of the regions, so for those it is asked only of a duplicate.
+  if (!op->result_count || !op_has_trait(op, PURE | RECURSIVE_EFFECTS) ||
+      op_has_trait(op, ALLOCATES))
+    return true;
+  uint32_t hash = hash_op(op) + contents;
+  Op *earlier = find_equivalent(cse, op, hash);
+  if (!earlier)
+    remember(cse, op, hash);
+  if (!earlier || !op_is_pure(op))
+    return true;
+  merge_into(cse->rw, op, earlier);
+  return false;
+}
+
+static uint32_t simplify_regions_of(Cse *cse, Op *op);
+
+// Returns a hash of the ops that are left, if `hashing`.
+static uint32_t simplify_block(Cse *cse, Block *block, bool hashing) {
+  uint32_t hash = 0;
+  uint32_t place = 0;
+  FOR_EACH_OP_SAFE (op, block) {
+    if (cse->rw->failed)
+      break;
+    uint32_t contents = op->region_count ? simplify_regions_of(cse, op) : 0;
+    if (!simplify_op(cse, op, contents))
+      continue;
+    op->scratch = place++;
+    if (hashing)
+      hash = hash_word(hash, hash_nested_op(op) + contents);
+  }
+  return hash;
+}
+
+static void simplify_dominator_tree(Cse *cse, Block *entry) {
+  VEC(uint32_t) scopes = {0};
+  const DominatorNode *node = dominator_node(&cse->dominance, entry);
+  while (node) {
+    VEC_PUSH(&scopes, cse->entries.count);
+    simplify_block(cse, node->block, false);
+    const DominatorNode *next = node->first_child;
+    for (; !next && node; node = node->parent) {
+      forget_down_to(cse, VEC_POP(&scopes));
+      next = node->next_sibling;
+    }
+    node = next;
+  }
+  VEC_FREE(&scopes);
+}
+
+static uint32_t simplify_regions_of(Cse *cse, Op *op) {
+  uint32_t outer_count = cse->entries.count;
+  uint32_t outer_hidden = cse->hidden;
+  bool isolated = op_has_trait(op, ISOLATED | UNREGISTERED);
+  if (isolated)
+    cse->hidden = outer_count;
+  uint32_t hash = 0;
+  for (uint32_t i = 0; i < op->region_count; i++) {
+    Block *entry = op_body(op, i);
+    if (entry && entry->next) {
+      simplify_dominator_tree(cse, entry);
+      hash += op->id; // equivalent to no other
+    } else if (entry) {
+      hash = hash_word(hash, simplify_block(cse, entry, !isolated));
+      forget_down_to(cse, outer_count);
+    }
+  }
+  cse->hidden = outer_hidden;
+  return isolated ? op->id : hash;
+}
+
+static bool run_cse(Pass *pass) {
+  Cse cse = {.rw = pass->rewriter};
+  resize_buckets(&cse, 64);
+  simplify_regions_of(&cse, pass->root);
+  free(cse.buckets);
+  VEC_FREE(&cse.entries);
+  dominance_free(&cse.dominance);
+  return !cse.rw->failed;
+}
+
+const PassDef cse_pass = {
+    .name = "cse",
+    .doc = "Replaces each pure op with an equal one that dominates it, and erases unused ones.",
+    .run = run_cse,
+};

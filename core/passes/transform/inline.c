@@ -1,0 +1,223 @@
+// Callees are simplified before they are copied into their callers. The exception is a private
+// function with one use, which is copied as it stands and simplified as part of its caller: a long
+// chain of those would otherwise be copied once for each link.
+#include "dialects/cf/cf.h"
+#include "dialects/func/func.h"
+#include "passes/pipeline.h"
+#include "passes/transform/call_graph.h"
+#include "passes/transform/transform.h"
+#include "rewrite/builder.h"
+
+typedef struct {
+  Pass *pass;
+  Rewriter *rw;
+  CallGraph graph;
+  Schedule pipeline;
+  int64_t max_iterations, threshold;
+  VEC(Op *) calls; // in the current caller, in the order found
+  uint64_t caller_size;
+} Inliner;
+
+typedef struct {
+  uint64_t op_count;
+  uint32_t depth;
+  bool has_unregistered_ops;
+} Survey;
+
+static void survey_regions(Survey *survey, const Op *parent, uint32_t depth) {
+  survey->depth = MAX(survey->depth, depth);
+  for (uint32_t i = 0; i < parent->region_count; i++)
+    FOR_EACH_BLOCK (block, &parent->regions[i])
+      FOR_EACH_OP (op, block) {
+        survey->op_count++;
+        survey->has_unregistered_ops |= op_has_trait(op, UNREGISTERED);
+        if (op->region_count)
+          survey_regions(survey, op, depth + 1);
+      }
+}
+
+static uint32_t nesting_of(const Op *op) {
+  uint32_t depth = 0;
+  for (op = op_parent(op); op; op = op_parent(op))
+    depth++;
+  return depth;
+}
+
+static bool has_one_block(const Op *func) { return !op_body(func, 0)->next; }
+
+// If so, the callee is counted into the caller's size.
+static bool admit(Inliner *inliner, const Op *call, CallNode *callee) {
+  if (callee->recursive || callee->refused || op_attr(call, "no_inline") ||
+      op_attr(callee->func, "no_inline") || op_has_trait(op_parent(call), UNREGISTERED) ||
+      (!has_one_block(callee->func) && op_has_trait(op_parent(call), SINGLE_BLOCK | GRAPH_REGIONS)))
+    return false;
+  Survey survey = {0};
+  survey_regions(&survey, callee->func, 0);
+  callee->refused = survey.has_unregistered_ops;
+  if (callee->refused || nesting_of(call) + survey.depth > MAX_NESTING || !inliner->threshold ||
+      survey.op_count * 100 / inliner->caller_size > (uint64_t)inliner->threshold)
+    return false;
+  inliner->caller_size += survey.op_count;
+  return true;
+}
+
+static WalkResult note_call(Op *op, void *data) {
+  Inliner *inliner = data;
+  if (op->kind == FUNC_CALL)
+    VEC_PUSH(&inliner->calls, op);
+  return op_has_trait(op, SYMBOL_TABLE) ? WALK_SKIP : WALK_ADVANCE;
+}
+
+static void copy_block(Inliner *inliner, Op *call, const Block *body, Map *mapping) {
+  Rewriter *rw = inliner->rw;
+  for (Op *op = body->first; op != body->last; op = op->next)
+    walk_pre_order(clone_op(rw, op, mapping), note_call, inliner);
+  Value **results = SCRATCH_ARRAY(rw, Value *, call->result_count);
+  for (uint32_t i = 0; i < call->result_count; i++)
+    results[i] = mapped_value(mapping, op_operand(body->last, i));
+  replace_op_with_values(rw, call, (ValueRange){results, call->result_count});
+}
+
+// The call's block is cut in two. Each return becomes a branch to the second part.
+static void copy_blocks(Inliner *inliner, Op *call, Region *body, Map *mapping) {
+  Rewriter *rw = inliner->rw;
+  Block *head = split_off_head(rw, before_op(call));
+  Block *rest = call->block;
+  for (uint32_t i = 0; i < call->result_count; i++)
+    add_argument(rw, rest, result_type(call, i));
+  replace_op_with_values(rw, call, arguments_of(rw, rest));
+  clone_region(rw, body, rest->region, rest, mapping);
+  if (rw->failed)
+    return;
+  for (Block *block = head->next; block != rest; block = block->next) {
+    FOR_EACH_OP (op, block)
+      walk_pre_order(op, note_call, inliner);
+    Op *exit = block->last;
+    if (exit->kind != FUNC_RETURN)
+      continue;
+    rw->at = before_op(exit);
+    ValueRange results = operands_of(rw, exit);
+    replace_op_with_op(rw, exit, build_br(rw, (Jump){rest, results.items, results.count}));
+  }
+  merge_blocks(rw, head->next, head, NO_VALUES);
+}
+
+static void inline_call(Inliner *inliner, Op *call, Op *callee) {
+  const Block *entry = op_body(callee, 0);
+  Map mapping = {0};
+  for (uint32_t i = 0; i < entry->argument_count; i++)
+    map_put(&mapping, entry->arguments[i], op_operand(call, i));
+  begin_step(inliner->rw, "inline call", call);
+  if (has_one_block(callee))
+    copy_block(inliner, call, entry, &mapping);
+  else
+    copy_blocks(inliner, call, &callee->regions[0], &mapping);
+  end_step(inliner->rw);
+  map_free(&mapping);
+}
+
+// The calls in what is copied are inlined too. True if there was any.
+static bool inline_calls_in(Inliner *inliner, Op *caller) {
+  inliner->calls.count = 0;
+  walk_pre_order(caller, note_call, inliner);
+  if (inliner->calls.count)
+    inliner->caller_size = count_ops(caller) - 1;
+  bool changed = false;
+  for (uint32_t i = 0; i < inliner->calls.count && !inliner->rw->failed; i++) {
+    Op *call = inliner->calls.items[i];
+    CallNode *callee = callee_of(&inliner->graph, call);
+    if (!callee || callee->func == caller || !admit(inliner, call, callee))
+      continue;
+    inline_call(inliner, call, callee->func);
+    changed = callee->inlined = true;
+  }
+  return changed;
+}
+
+static bool run_pipeline_on(Inliner *inliner, Op *func) {
+  VEC_FOR_EACH (scheduled, &inliner->pipeline) {
+    Pass pass = *inliner->pass;
+    pass.def = scheduled->def;
+    pass.option_values = scheduled->option_values;
+    pass.root = func;
+    if (!pass.def->run(&pass))
+      return false;
+  }
+  return true;
+}
+
+static bool process(Inliner *inliner, Op *func) {
+  int64_t iteration = 0;
+  do {
+    if (!run_pipeline_on(inliner, func))
+      return false;
+  } while (inline_calls_in(inliner, func) && ++iteration < inliner->max_iterations);
+  return !inliner->rw->failed;
+}
+
+static bool waits_for_caller(const CallNode *node) {
+  return node->use_count == 1 && !node->recursive && !symbol_is_public(node->func);
+}
+
+static bool process_all(Inliner *inliner) {
+  CallNode *const *order = inliner->graph.callees_first.items;
+  uint32_t count = inliner->graph.callees_first.count;
+  for (uint32_t i = 0; i < count; i++)
+    if (!waits_for_caller(order[i]) && !process(inliner, order[i]->func))
+      return false;
+  for (uint32_t i = count; i--;)
+    if (waits_for_caller(order[i]) && !order[i]->inlined && !process(inliner, order[i]->func))
+      return false;
+  return true;
+}
+
+static bool read_pipeline(Inliner *inliner) {
+  Pass *pass = inliner->pass;
+  const Anchor func = {name_of(pass->context, "func.func")};
+  Text dedicated = option_text(pass, "op-pipelines");
+  ScheduledPass parent = {.anchor = dedicated.length ? NULL : &func, .loc = pass->loc};
+  Text text = dedicated.length ? dedicated : option_text(pass, "default-pipeline");
+  if (!parse_expansion(pass->context, text, &parent, &inliner->pipeline))
+    return false;
+  VEC_FOR_EACH (scheduled, &inliner->pipeline) {
+    const Anchor *anchor = scheduled->anchor;
+    if (!scheduled->def->run || !anchor || anchor->op_name != func.op_name || anchor->outer)
+      return error_at(pass->context, pass->loc,
+                      "'inline' can run only single passes on each func.func, which '%s' is not",
+                      scheduled->def->name);
+  }
+  return true;
+}
+
+static bool run_inline(Pass *pass) {
+  Inliner inliner = {.pass = pass,
+                     .rw = pass->rewriter,
+                     .max_iterations = option_integer(pass, "max-iterations"),
+                     .threshold = option_integer(pass, "inlining-threshold")};
+  call_graph_build(&inliner.graph, pass->context, pass->root);
+  bool ok = read_pipeline(&inliner) && process_all(&inliner);
+  if (ok)
+    erase_dead_symbols(inliner.rw, pass->root, true);
+  call_graph_free(&inliner.graph);
+  VEC_FREE(&inliner.pipeline);
+  VEC_FREE(&inliner.calls);
+  return ok && !inliner.rw->failed;
+}
+
+static const OptionDef options[] = {
+    {"default-pipeline", OPTION_TEXT, "canonicalize",
+     "The passes that simplify each function before and after calls are inlined into it."},
+    {"op-pipelines", OPTION_TEXT, "", "Takes its place, in the form `func.func(passes)`."},
+    {"max-iterations", OPTION_INTEGER, "4", "Rounds of simplifying and inlining in one function."},
+    {"inlining-threshold", OPTION_INTEGER, "4294967295",
+     "The largest callee to inline, in percent of its caller's ops."},
+    {0},
+};
+
+const PassDef inline_pass = {
+    .name = "inline",
+    .doc = "Replaces calls with their callees' bodies, and erases private functions left unused.",
+    .options = options,
+    .run = run_inline,
+    .whole_module = true,
+};

@@ -1,0 +1,81 @@
+// Mark and sweep over symbol references.
+#include "passes/transform/symbol_uses.h"
+#include "passes/transform/transform.h"
+#include "rewrite/rewriter.h"
+
+typedef struct {
+  SymbolUses uses;
+  bool keep_declarations;
+  VEC(Op *) candidates; // symbols that are dead unless something live uses them
+  Map unreached;        // the candidates that nothing has used so far
+  VEC(Op *) pending;    // live ops whose uses have not been followed
+} Liveness;
+
+static bool has_visibility(const Op *op, const char *visibility) {
+  const Attr *attr = op_attr(op, "sym_visibility");
+  return attr && text_is(attr->bytes, visibility);
+}
+
+static bool is_symbol(const Op *op) { return op_has_trait(op, SYMBOL) && op_attr(op, "sym_name"); }
+
+// `hidden` if nothing outside the pass's root can name a symbol of this table.
+static void classify_symbols(Liveness *liveness, Op *table, bool hidden) {
+  FOR_EACH_BLOCK (block, &table->regions[0])
+    FOR_EACH_OP (op, block) {
+      bool is_private = is_symbol(op) && has_visibility(op, "private");
+      bool discardable = is_private || (hidden && is_symbol(op) && has_visibility(op, "nested"));
+      if (discardable && !(liveness->keep_declarations && !op_body(op, 0))) {
+        VEC_PUSH(&liveness->candidates, op);
+        map_put(&liveness->unreached, op, op);
+      } else {
+        VEC_PUSH(&liveness->pending, op);
+      }
+      if (op_has_trait(op, SYMBOL_TABLE))
+        classify_symbols(liveness, op, hidden || is_private || !is_symbol(op));
+    }
+}
+
+static void mark_live(Op *symbol, void *data) {
+  Liveness *liveness = data;
+  if (!map_get(&liveness->unreached, symbol))
+    return;
+  map_remove(&liveness->unreached, symbol);
+  VEC_PUSH(&liveness->pending, symbol);
+}
+
+static WalkResult follow_uses(Op *op, void *data) {
+  Liveness *liveness = data;
+  visit_symbol_uses(&liveness->uses, op);
+  return op_has_trait(op, SYMBOL_TABLE) ? WALK_SKIP : WALK_ADVANCE;
+}
+
+void erase_dead_symbols(Rewriter *rw, Op *table, bool keep_declarations) {
+  Liveness liveness = {{rw->context, mark_live, &liveness}, keep_declarations};
+  classify_symbols(&liveness, table,
+                   !op_parent(table) || !is_symbol(table) || has_visibility(table, "private"));
+  while (liveness.pending.count && liveness.unreached.count)
+    walk_pre_order(VEC_POP(&liveness.pending), follow_uses, &liveness);
+  VEC_FOR_EACH (symbol, &liveness.candidates) {
+    if (!map_get(&liveness.unreached, *symbol) || (*symbol)->flags & OP_DEAD)
+      continue;
+    begin_step(rw, "erase unused symbol", *symbol);
+    erase_op(rw, *symbol);
+    end_step(rw);
+  }
+  symbol_uses_free(&liveness.uses);
+  map_free(&liveness.unreached);
+  VEC_FREE(&liveness.candidates);
+  VEC_FREE(&liveness.pending);
+}
+
+static bool run_symbol_dce(Pass *pass) {
+  erase_dead_symbols(pass->rewriter, pass->root, false);
+  return !pass->rewriter->failed;
+}
+
+const PassDef symbol_dce_pass = {
+    .name = "symbol-dce",
+    .doc = "Erases the private functions and modules that nothing public leads to.",
+    .run = run_symbol_dce,
+    .whole_module = true,
+};
