@@ -69,8 +69,7 @@ bool end_step(Rewriter *rw);
 
 // Checkpoints nest, and each is closed by one of `roll_back` and `keep_changes`.
 typedef struct {
-  uint32_t journal, steps, lineage, losses;
-  uint64_t changes;
+  uint32_t journal, steps, attempts, lineage, losses;
   InsertPoint at;
 } Checkpoint;
 
@@ -90,6 +89,7 @@ ValueRange arguments_of(Rewriter *rw, const Block *block);
 BlockRange successors_of(Rewriter *rw, const Op *op);
 TypeRange types_of(Rewriter *rw, ValueRange values);
 ValueRange join_values(Rewriter *rw, ValueRange first, ValueRange second);
+ValueRange flatten_ranges(Rewriter *rw, const ValueRange *ranges, uint32_t count);
 
 static inline ValueRange slice_values(ValueRange values, Span span) {
   return span.count ? (ValueRange){values.items + span.first, span.count} : NO_VALUES;

@@ -1,0 +1,238 @@
+#include "rewrite/attempt.h"
+#include "rewrite/constants.h"
+#include "rewrite/simplify.h"
+#include "rewrite/worklist.h"
+
+#include <inttypes.h>
+
+enum {
+  DEFAULT_MAX_ITERATIONS = 10,
+  // A run is a runaway after this many rewrites, plus so many for each op that it started with.
+  FREE_REWRITES = 20000,
+  REWRITES_PER_OP = 10,
+  MAX_RECORDED_DECLINES = 100000, // in one pass
+};
+
+typedef struct {
+  Engine *engine;
+  const GreedyConfig *config;
+  Worklist worklist;
+  PatternIndex patterns;
+  Op *only_op; // of the single-op driver
+  uint64_t rewrites, rewrite_budget;
+  uint64_t changes_before, steps_before;
+  bool wanted_reasons;
+  // While the worklist is filled.
+  HashSet constants;
+  uint32_t op_count;
+  bool saw_branches;
+} Driver;
+
+static void start_driver(Driver *driver, Rewriter *rw, const GreedyConfig *config) {
+  Engine *engine = engine_of(rw);
+  *driver = (Driver){
+      .engine = engine,
+      .config = config,
+      .worklist = {{worklist_listen},
+                   .strictness = config->strictness,
+                   .last_existing_op = rw->context->op_count},
+      .patterns = {config->patterns, config->canonicalize},
+      .changes_before = rewriter_change_count(rw),
+      .steps_before = engine->step_total,
+      .wanted_reasons = rw->wants_reasons,
+  };
+  push_listener(rw, &driver->worklist.listener);
+}
+
+static GreedyResult finish_driver(Driver *driver, bool converged) {
+  Rewriter *rw = &driver->engine->rw;
+  pop_listener(rw);
+  worklist_free(&driver->worklist);
+  pattern_index_free(&driver->patterns);
+  rw->wants_reasons = driver->wanted_reasons;
+  return (GreedyResult){.ok = !rw->failed,
+                        .converged = converged && !rw->failed,
+                        .changed = rewriter_change_count(rw) != driver->changes_before};
+}
+
+static void report_limit(Driver *driver, bool is_error, const Op *op, const char *what,
+                         int64_t limit) {
+  Engine *engine = driver->engine;
+  const char *message =
+      arena_format(&engine->pass_scratch, "rewriting did not converge within %" PRId64 " %s%s",
+                   limit, what, limit == 1 ? "" : "s");
+  report_cycle(engine, is_error ? SEVERITY_ERROR : SEVERITY_WARNING, op,
+               engine->step_total - driver->steps_before, message);
+}
+
+static void record_decline(Engine *engine, const Pattern *pattern, Op *op) {
+  Record *record = &engine->record;
+  if (!record->passes.count)
+    return;
+  RecordedPass *pass = &VEC_LAST(&record->passes);
+  if (record->attempts.count - pass->attempts.first >= MAX_RECORDED_DECLINES) {
+    pass->omitted_declines++;
+    engine->rw.wants_reasons = false;
+  } else if (engine->reason.text) {
+    VEC_PUSH(&record->attempts, (Attempt){op, pattern, engine->reason, record->steps.count,
+                                          .outcome = OUTCOME_DECLINED});
+  }
+}
+
+// What a rewrite changed before it declined is gone, and must not bring its op back for ever.
+static bool attempt(Driver *driver, const Pattern *pattern, Op *op) {
+  Engine *engine = driver->engine;
+  uint32_t stacked = driver->worklist.stack.count, deferred = driver->worklist.deferred.count;
+  if (attempt_rewrite(engine, pattern, op, pattern ? pattern->rewrite : fold_and_replace)) {
+    if (++driver->rewrites > driver->rewrite_budget)
+      report_limit(driver, true, op, "rewrite", (int64_t)driver->rewrite_budget);
+    return true;
+  }
+  worklist_truncate(&driver->worklist, stacked, deferred);
+  if (pattern && engine->options.recording)
+    record_decline(engine, pattern, op);
+  return false;
+}
+
+typedef enum { UNCHANGED, SIMPLIFIED, REWRITTEN } Visit;
+
+static Visit visit_op(Driver *driver, Op *op) {
+  Engine *engine = driver->engine;
+  if (is_trivially_dead(op)) {
+    erase_dead_op(engine, op);
+    return SIMPLIFIED;
+  }
+  if (!driver->config->no_folding && can_fold(op) && attempt(driver, NULL, op))
+    return SIMPLIFIED;
+  const Pattern *const *pattern = patterns_for(engine, &driver->patterns, op);
+  for (; *pattern && !engine->rw.failed; pattern++)
+    if (attempt(driver, *pattern, op))
+      return REWRITTEN;
+  return UNCHANGED;
+}
+
+// Returns whether anything changed. Work is left only at the rewrite limit or after an error.
+static bool process_worklist(Driver *driver) {
+  int64_t limit = driver->config->max_rewrites, applied = 0;
+  bool changed = false;
+  while (!driver->engine->rw.failed && (limit <= 0 || applied < limit)) {
+    Op *op = worklist_pop(&driver->worklist);
+    if (!op)
+      break;
+    Visit visit = visit_op(driver, op);
+    changed |= visit != UNCHANGED;
+    applied += visit == REWRITTEN;
+    if (visit != UNCHANGED && op == driver->only_op)
+      worklist_push(&driver->worklist, op);
+  }
+  return changed;
+}
+
+static void seed_regions(Driver *driver, Op *parent, Region *outer_home);
+
+static void seed_op(Driver *driver, Op *op, Region *home) {
+  const GreedyConfig *config = driver->config;
+  driver->op_count++;
+  if (op_has_trait(op, CONSTANT) && !config->no_constant_merging &&
+      !pool_constant(&driver->engine->rw, &driver->constants, op, home))
+    return;
+  if (config->top_down)
+    worklist_push(&driver->worklist, op);
+  if (op->region_count) {
+    op->flags &= ~(uint32_t)OP_WOKEN_MASK;
+    seed_regions(driver, op, home);
+  }
+  if (!config->top_down)
+    worklist_push(&driver->worklist, op);
+}
+
+static void seed_regions(Driver *driver, Op *parent, Region *outer_home) {
+  for (uint32_t i = 0; i < parent->region_count; i++) {
+    Region *region = &parent->regions[i], *home = constant_home(region, outer_home);
+    driver->saw_branches |= region->first != region->last;
+    FOR_EACH_BLOCK (block, region)
+      FOR_EACH_OP_SAFE (op, block)
+        seed_op(driver, op, home);
+  }
+}
+
+static void seed_worklist(Driver *driver, Op *root) {
+  worklist_truncate(&driver->worklist, 0, 0);
+  driver->op_count = 0;
+  driver->saw_branches = false;
+  seed_regions(driver, root, NULL);
+  set_free(&driver->constants);
+  if (driver->config->top_down)
+    worklist_reverse(&driver->worklist);
+  if (!driver->rewrite_budget)
+    driver->rewrite_budget = FREE_REWRITES + (uint64_t)REWRITES_PER_OP * driver->op_count;
+}
+
+static bool iterate(Driver *driver, Op *root) {
+  Rewriter *rw = &driver->engine->rw;
+  seed_worklist(driver, root);
+  // Unreachable code may use its own results, on which patterns could go round for ever.
+  bool changed = driver->saw_branches && erase_unreachable_blocks(rw, root);
+  changed |= process_worklist(driver);
+  return !rw->failed && (simplify_regions(rw, root, driver->config->simplification) || changed);
+}
+
+GreedyResult apply_greedily(Rewriter *rw, Op *root, const GreedyConfig *config) {
+  Driver driver;
+  start_driver(&driver, rw, config);
+  driver.worklist.scope_op = root;
+  int64_t limit = config->max_iterations ? config->max_iterations : DEFAULT_MAX_ITERATIONS;
+  bool changed = check_op(driver.engine, root, "rewrites");
+  for (int64_t done = 0; changed && (limit < 0 || done < limit); done++)
+    changed = iterate(&driver, root);
+  if (changed && !rw->failed)
+    report_limit(&driver, config->must_converge, root, "iteration", limit);
+  return finish_driver(&driver, !changed);
+}
+
+// NULL if one of them is outermost.
+static Region *common_region(Op *const *ops, uint32_t count) {
+  Region *region = count && ops[0]->block ? ops[0]->block->region : NULL;
+  for (uint32_t i = 1; i < count; i++)
+    while (region && !ancestor_in_region(ops[i], region))
+      region = region->op->block ? region->op->block->region : NULL;
+  return region;
+}
+
+static GreedyResult drive_ops(Driver *driver, Op *const *ops, uint32_t count) {
+  Rewriter *rw = &driver->engine->rw;
+  Map existing = {0};
+  driver->worklist.existing = &existing;
+  driver->worklist.scope_region = common_region(ops, count);
+  driver->rewrite_budget = FREE_REWRITES + (uint64_t)REWRITES_PER_OP * rw->context->op_count;
+  for (uint32_t i = 0; i < count && check_op(driver->engine, ops[i], "rewrites"); i++) {
+    map_put(&existing, ops[i], ops[i]);
+    worklist_push(&driver->worklist, ops[i]);
+  }
+  process_worklist(driver);
+  const Op *left = worklist_pop(&driver->worklist);
+  if (left && !rw->failed)
+    report_limit(driver, driver->config->must_converge, left, "rewrite",
+                 driver->config->max_rewrites);
+  GreedyResult result = finish_driver(driver, !left);
+  map_free(&existing);
+  result.erased = true;
+  for (uint32_t i = 0; i < count; i++)
+    result.erased &= op_is_dead(ops[i]);
+  return result;
+}
+
+GreedyResult apply_to_ops(Rewriter *rw, Op *const *ops, uint32_t count,
+                          const GreedyConfig *config) {
+  Driver driver;
+  start_driver(&driver, rw, config);
+  return drive_ops(&driver, ops, count);
+}
+
+GreedyResult apply_to_op(Rewriter *rw, Op *op, const GreedyConfig *config) {
+  Driver driver;
+  start_driver(&driver, rw, config);
+  driver.only_op = op;
+  driver.worklist.strictness = EXISTING_OPS;
+  return drive_ops(&driver, &op, 1);
+}

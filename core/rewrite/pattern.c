@@ -1,0 +1,145 @@
+#include "rewrite/attempt.h"
+#include "rewrite/conversion.h"
+
+const char *generic_pattern_name(const Pattern *pattern) {
+  static const struct {
+    RewriteFunction rewrite;
+    const char *name;
+  } generic[] = {
+      {reinstantiate, "reinstantiate"},
+      {one_to_one, "one_to_one"},
+      {convert_function_signature, "convert_function_signature"},
+      {convert_branch, "convert_branch"},
+  };
+  for (size_t i = 0; i < LENGTH_OF(generic); i++)
+    if (pattern->rewrite == generic[i].rewrite)
+      return generic[i].name;
+  return NULL;
+}
+
+const char *pattern_name(Context *context, const Pattern *pattern) {
+  const char *name = pattern->name ? pattern->name : generic_pattern_name(pattern);
+  if (name)
+    return name;
+  return pattern->root == ANY_OP ? "unnamed" : op_info(context, pattern->root)->name->text.data;
+}
+
+bool give_reason(Rewriter *rw, Loc loc, const char *format, ...) {
+  Engine *engine = engine_of(rw);
+  va_list arguments;
+  va_start(arguments, format);
+  engine->reason = (Reason){arena_vformat(&engine->reasons, format, arguments), loc};
+  va_end(arguments);
+  return false;
+}
+
+Reason decline_reason(const Rewriter *rw) { return engine_of(rw)->reason; }
+
+bool attempt_rewrite(Engine *engine, const Pattern *pattern, Op *op, RewriteFunction rewrite) {
+  Rewriter *rw = &engine->rw;
+  open_step(engine, pattern ? (Step){STEP_PATTERN, .pattern = pattern, .root = op}
+                            : (Step){STEP_FOLD, .label = "fold", .root = op});
+  const Pattern *outer = rw->pattern;
+  rw->pattern = pattern;
+  engine->reason = (Reason){0};
+  Snapshot before = engine->options.checking ? take_snapshot(engine, op) : (Snapshot){0};
+  Checkpoint start = checkpoint(rw);
+  bool applied = rewrite(rw, op, pattern ? (Value **)operands_of(rw, op).items : NULL);
+  if (engine->options.checking && !rw->failed)
+    check_attempt(engine, &before, applied);
+  if (applied || rw->failed || engine->journal.count == start.journal)
+    keep_changes(rw);
+  else
+    roll_back(rw, start);
+  if (!applied && pattern)
+    notify(engine, PATTERN_DECLINED, op, NULL);
+  rw->pattern = outer;
+  return end_step(rw) && applied;
+}
+
+bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *reason) {
+  Engine *engine = engine_of(rw);
+  Rewriter saved = *rw;
+  rw->wants_reasons = true;
+  bool applied = false;
+  if (pattern->root == ANY_OP || pattern->root == op->kind) {
+    Checkpoint start = checkpoint(rw);
+    applied = attempt_rewrite(engine, pattern, op, pattern->rewrite);
+    roll_back(rw, start);
+  } else {
+    give_reason(rw, pattern->loc ? pattern->loc : op->loc, "it matches '%s', not '%s'",
+                op_info(rw->context, pattern->root)->name->text.data, op_name(op));
+  }
+  *reason = engine->reason;
+  *rw = saved;
+  return applied;
+}
+
+typedef struct {
+  const Pattern *pattern;
+  uint32_t rank; // among those of equal benefit, the lowest goes first
+} Candidate;
+
+typedef VEC(Candidate) Candidates;
+
+static bool has_root(const Pattern *pattern, const Op *op) {
+  return pattern->root == op->kind || pattern->root == ANY_OP;
+}
+
+static bool is_displaced(Engine *engine, const Pattern *pattern, const Op *op) {
+  Context *context = engine->rw.context;
+  for (const Pattern *user = engine->pass.user_patterns; user && user->rewrite; user++)
+    if (has_root(user, op) && user->name && !strcmp(user->name, pattern_name(context, pattern)))
+      return true;
+  return false;
+}
+
+static bool goes_before(Candidate a, Candidate b) {
+  return a.pattern->benefit != b.pattern->benefit ? a.pattern->benefit > b.pattern->benefit
+                                                  : a.rank < b.rank;
+}
+
+static void add_candidates(Engine *engine, Candidates *sorted, const Pattern *list, const Op *op) {
+  bool is_users = list == engine->pass.user_patterns;
+  for (const Pattern *pattern = list; pattern && pattern->rewrite; pattern++) {
+    if (!has_root(pattern, op) || (!is_users && is_displaced(engine, pattern, op)))
+      continue;
+    Candidate candidate = {pattern, (is_users ? 0 : 2) + (pattern->root == ANY_OP)};
+    VEC_PUSH(sorted, candidate);
+    for (uint32_t i = sorted->count - 1; i && goes_before(candidate, sorted->items[i - 1]); i--) {
+      sorted->items[i] = sorted->items[i - 1];
+      sorted->items[i - 1] = candidate;
+    }
+  }
+}
+
+static const Pattern **collect_patterns(Engine *engine, const PatternIndex *index, const Op *op) {
+  Candidates sorted = {0};
+  const Pattern *users = engine->pass.user_patterns;
+  add_candidates(engine, &sorted, users, op);
+  for (uint32_t i = 0; i < MAX_PATTERN_LISTS; i++)
+    if (index->lists[i] != users)
+      add_candidates(engine, &sorted, index->lists[i], op);
+  if (index->canonicalize)
+    add_candidates(engine, &sorted, op->info->def->canonicalize, op);
+  const Pattern **patterns = allocate_zeroed(sorted.count + 1, sizeof(Pattern *));
+  for (uint32_t i = 0; i < sorted.count; i++)
+    patterns[i] = sorted.items[i].pattern;
+  VEC_FREE(&sorted);
+  return patterns;
+}
+
+const Pattern *const *patterns_for(Engine *engine, PatternIndex *index, const Op *op) {
+  const Pattern **patterns = map_get(&index->by_op, op->info);
+  if (!patterns) {
+    patterns = collect_patterns(engine, index, op);
+    map_put(&index->by_op, op->info, patterns);
+  }
+  return patterns;
+}
+
+void pattern_index_free(PatternIndex *index) {
+  for (uint32_t i = 0; i < index->by_op.capacity; i++)
+    free(index->by_op.slots[i].value);
+  map_free(&index->by_op);
+}
