@@ -135,10 +135,22 @@ static void share_loop(Worker *worker, Loop *loop) {
   pthread_mutex_unlock(&pool->lock);
 }
 
-bool pool_for(Pool *pool, Control *control, uint32_t count, PoolTask *task, void *data) {
+static Worker *own_worker(Pool *pool) {
   Worker *worker = pthread_getspecific(pool->own_worker);
-  if (!worker)
-    worker = pool->workers;
+  return worker ? worker : pool->workers;
+}
+
+uint32_t pool_available(Pool *pool) {
+  // The others have work while an enclosing loop has iterations to hand out. After that its
+  // iterations share them.
+  uint32_t available = pool->size;
+  for (Loop *loop = own_worker(pool)->innermost; loop; loop = loop->enclosing)
+    available = loop->next < loop->count ? 1 : (available - 1) / loop->count + 1;
+  return available;
+}
+
+bool pool_for(Pool *pool, Control *control, uint32_t count, PoolTask *task, void *data) {
+  Worker *worker = own_worker(pool);
   Loop loop = {task, data, control, count, .enclosing = worker->innermost};
   if (count > 1 && pool->size > 1)
     share_loop(worker, &loop);

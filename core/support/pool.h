@@ -20,5 +20,8 @@ uint32_t pool_size(const Pool *pool);
 // iterations and returns false.
 bool pool_for(Pool *pool, Control *control, uint32_t count, PoolTask *task, void *data);
 
+// How many threads would work on a loop that began now: a hint for cutting work into parts.
+uint32_t pool_available(Pool *pool);
+
 // How many threads, the caller among them, have worked since the last call. Not during a loop.
 uint32_t pool_take_workers_used(Pool *pool);

@@ -32,7 +32,7 @@ TfheWork tfhe_keygen_work(const TfheKeySpec *key) {
   if (key->kind == TFHE_KEYSWITCH_KEY)
     return (TfheWork){{[TFHE_UNIT_LWE_BYTE] = (double)tfhe_key_bytes(key)}};
   double rows = (double)tfhe_key_rows(key), stored = tfhe_stored_limbs(key);
-  double limbs = MAX(tfhe_mask_limbs(key->ring), stored);
+  double limbs = tfhe_mask_limbs(key);
   double transforms = limbs * (key->ring.glwe_dimension + 1) + stored;
   return (TfheWork){{
       [TFHE_UNIT_TRANSFORM] = rows * transforms * transform_units(key->ring),

@@ -32,13 +32,13 @@ static inline double tfhe_ring_log_deviation(TfheRing ring) {
   return MAX(tfhe_secure_log_deviation(tfhe_big_dimension(ring)), 2.0 - 2 * TFHE_LIMB_BITS);
 }
 
-// The limbs in which a mask must be cut for its product with the secret key to be exact.
-static inline uint32_t tfhe_mask_limbs(TfheRing ring) {
-  return tfhe_ring_modulus_bits(ring) <= 42 ? 1 : 2;
-}
-
 static inline uint32_t tfhe_stored_limbs(const TfheKeySpec *spec) {
   return spec->kind == TFHE_PACKING_KEY ? 2 : 1;
+}
+
+// The limbs in which a mask must be cut for its product with the secret key to be exact.
+static inline uint32_t tfhe_mask_limbs(const TfheKeySpec *spec) {
+  return tfhe_ring_modulus_bits(spec->ring) <= 42 ? tfhe_stored_limbs(spec) : 2;
 }
 
 static inline size_t tfhe_glwe_length(TfheRing ring) {

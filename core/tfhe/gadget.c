@@ -1,0 +1,205 @@
+#include "tfhe/gadget.h"
+
+#define CACHE_LINE 64
+
+void *gadget_allocate(uint64_t doubles) {
+  if (doubles > (SIZE_MAX - CACHE_LINE) / sizeof(double))
+    return NULL;
+  size_t lines = ((size_t)doubles * sizeof(double) + CACHE_LINE - 1) / CACHE_LINE;
+  return aligned_alloc(CACHE_LINE, lines * CACHE_LINE);
+}
+
+static size_t pair_count(TfheRing ring) { return tfhe_polynomial_size(ring) / 4; }
+
+void gadget_set(Complex2 *gadget, const GadgetShape *shape, uint32_t row, uint32_t column,
+                const Complex2 *spectrum) {
+  size_t pairs = pair_count(shape->ring), step = (size_t)shape->rows * shape->columns;
+  double scale = 0.5 / (double)pairs;
+  gadget += row * shape->columns + column;
+  for (size_t i = 0; i < pairs; i++, gadget += step)
+    *gadget = (Complex2){spectrum[i].re * scale, spectrum[i].im * scale};
+}
+
+void gadget_set_row(Complex2 *gadget, const GadgetShape *shape, uint32_t row, const double *glwe,
+                    Complex2 *scratch) {
+  size_t pairs = pair_count(shape->ring);
+  for (uint32_t column = 0; column < shape->columns; column++) {
+    const F64x2 *polynomial = (const F64x2 *)(glwe + column * gadget_stride(shape->ring));
+    for (size_t i = 0; i < pairs; i++)
+      scratch[i] = (Complex2){polynomial[i], polynomial[pairs + i]};
+    fft_forward(shape->fft, scratch);
+    gadget_set(gadget, shape, row, column, scratch);
+  }
+}
+
+// A stretch of a rotated polynomial in which neither half wraps round.
+typedef struct {
+  const F64x2 *re, *im;
+  double re_sign, im_sign;
+} Stretch;
+
+static Stretch stretch_at(const double *polynomial, uint32_t size, uint32_t source) {
+  uint32_t upper = source + size / 2;
+  return (Stretch){(const F64x2 *)(polynomial + (source & (size - 1))),
+                   (const F64x2 *)(polynomial + (upper & (size - 1))), source & size ? -1 : 1,
+                   upper & size ? -1 : 1};
+}
+
+// Rounding to nearest, level by level, gives digits of mean zero. Any other mean would add up over
+// the coefficients of a circuit-bootstrapped row, whose errors are nearly all equal.
+ALWAYS_INLINE void decompose_pairs(Complex2 *digits, size_t count, const Stretch *from,
+                                   const F64x2 *minus, TfheRing ring, uint32_t levels,
+                                   double base) {
+  const F64x2 *re = from->re, *im = from->im;
+  F64x2 re_sign = f64x2_splat(from->re_sign), im_sign = f64x2_splat(from->im_sign);
+  size_t pairs = pair_count(ring);
+#pragma GCC unroll 1
+  for (Complex2 *end = digits + count; digits != end; digits++, re++, im++, minus++) {
+    KEEP_AS_BASE(digits);
+    // The negative of the difference, which the negative base puts right.
+    Complex2 rest = {f64x2_fraction(f64x2_multiply_subtract(*re, re_sign, minus[0])) * -base,
+                     f64x2_fraction(f64x2_multiply_subtract(*im, im_sign, minus[pairs])) * -base};
+    for (uint32_t level = 0; level < levels; level++) {
+      Complex2 digit = {f64x2_nearest(rest.re), f64x2_nearest(rest.im)};
+      *gadget_spectrum(digits, ring, level) = digit;
+      rest = (Complex2){(rest.re - digit.re) * base, (rest.im - digit.im) * base};
+    }
+  }
+}
+
+NEVER_INLINE void decompose_stretch(Complex2 *digits, size_t count, const Stretch *from,
+                                    const F64x2 *minus, TfheRing ring,
+                                    TfheDecomposition decomposition) {
+  double base = (double)(UINT32_C(1) << decomposition.base_log);
+  if (decomposition.levels == 1)
+    decompose_pairs(digits, count, from, minus, ring, 1, base);
+  else if (decomposition.levels == 2)
+    decompose_pairs(digits, count, from, minus, ring, 2, base);
+  else
+    decompose_pairs(digits, count, from, minus, ring, decomposition.levels, base);
+}
+
+void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposition decomposition,
+                      double *plus, uint32_t rotation, const double *minus) {
+  TfheRing ring = shape->ring;
+  uint32_t size = tfhe_polynomial_size(ring);
+  // After an odd rotation, one vector straddles the end.
+  plus[size] = -plus[0];
+  uint32_t wrap = (rotation % (size / 2) + 1) / 2;
+  Stretch before = stretch_at(plus, size, 2 * size - rotation);
+  Stretch after = stretch_at(plus, size, 2 * size - rotation + 2 * wrap);
+  decompose_stretch(digits, wrap, &before, (const F64x2 *)minus, ring, decomposition);
+  decompose_stretch(digits + wrap, pair_count(ring) - wrap, &after, (const F64x2 *)minus + wrap,
+                    ring, decomposition);
+  for (uint32_t level = 0; level < decomposition.levels; level++)
+    fft_forward(shape->fft, gadget_spectrum(digits, ring, level));
+}
+
+// `columns` is a constant, so that the sums stay in registers.
+ALWAYS_INLINE void multiply_columns(Complex2 *products, const Complex2 *spectra,
+                                    const Complex2 *gadget, TfheRing ring, uint32_t rows,
+                                    uint32_t columns) {
+  size_t stride = gadget_stride(ring) / 4;
+#pragma GCC unroll 1
+  for (const Complex2 *end = spectra + pair_count(ring); spectra != end; spectra++, products++) {
+    Complex2 sums[TFHE_MAX_GLWE_DIMENSION + 1];
+    const Complex2 *factor = spectra;
+    KEEP_AS_BASE(factor);
+    KEEP_AS_BASE(gadget);
+#pragma GCC unroll 7
+    for (uint32_t column = 0; column < columns; column++)
+      sums[column] = complex_multiply(*factor, gadget[column]);
+    gadget += columns;
+#pragma GCC unroll 1
+    for (uint32_t row = 1; row < rows; row++, gadget += columns) {
+      factor += stride;
+      KEEP_AS_BASE(factor);
+      KEEP_AS_BASE(gadget);
+#pragma GCC unroll 7
+      for (uint32_t column = 0; column < columns; column++)
+        sums[column] = complex_multiply_add(*factor, gadget[column], sums[column]);
+    }
+    Complex2 *out = products;
+#pragma GCC unroll 7
+    for (uint32_t column = 0; column < columns; column++, out += stride) {
+      KEEP_AS_BASE(out);
+      *out = sums[column];
+    }
+  }
+}
+
+__attribute__((noinline)) void gadget_multiply(Complex2 *products, const Complex2 *spectra,
+                                               const Complex2 *gadget, const GadgetShape *shape) {
+  TfheRing ring = shape->ring;
+  uint32_t rows = shape->rows, columns = shape->columns;
+  if (columns == 2 && rows == 2)
+    multiply_columns(products, spectra, gadget, ring, 2, 2);
+  else if (columns == 1)
+    multiply_columns(products, spectra, gadget, ring, rows, 1);
+  else if (columns == 2)
+    multiply_columns(products, spectra, gadget, ring, rows, 2);
+  else if (columns == 3)
+    multiply_columns(products, spectra, gadget, ring, rows, 3);
+  else if (columns == 4)
+    multiply_columns(products, spectra, gadget, ring, rows, 4);
+  else if (columns == 5)
+    multiply_columns(products, spectra, gadget, ring, rows, 5);
+  else if (columns == 6)
+    multiply_columns(products, spectra, gadget, ring, rows, 6);
+  else
+    multiply_columns(products, spectra, gadget, ring, rows, 7);
+}
+
+NEVER_INLINE void add_folded(F64x2 *re, const Complex2 *folded, size_t pairs) {
+#pragma GCC unroll 1
+  for (const Complex2 *end = folded + pairs; folded != end; folded += 2, re += 2) {
+    KEEP_AS_BASE(folded);
+    KEEP_AS_BASE(re);
+    F64x2 *im = re + pairs;
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+      re[i] = f64x2_fraction(re[i] + folded[i].re);
+      im[i] = f64x2_fraction(im[i] + folded[i].im);
+    }
+  }
+}
+
+void gadget_round(Complex2 *folded, TfheRing ring, uint32_t bits) {
+  double scale = (double)(UINT64_C(1) << bits), unit = 1 / scale;
+  F64x2 *values = (F64x2 *)folded;
+  for (size_t i = 0; i < 2 * pair_count(ring); i++)
+    values[i] = f64x2_fraction(f64x2_nearest(values[i] * scale) * unit);
+}
+
+void gadget_accumulate(double *glwe, Complex2 *products, const GadgetShape *shape,
+                       uint32_t exact_bits) {
+  for (uint32_t column = 0; column < shape->columns; column++) {
+    Complex2 *product = gadget_spectrum(products, shape->ring, column);
+    fft_inverse(shape->fft, product);
+    if (exact_bits)
+      gadget_round(product, shape->ring, exact_bits);
+    add_folded((F64x2 *)(glwe + column * gadget_stride(shape->ring)), product,
+               pair_count(shape->ring));
+  }
+}
+
+void gadget_select(double *glwe, double *other, uint32_t rotation, const Complex2 *ggsw,
+                   const GadgetShape *shape, TfheDecomposition decomposition, Complex2 *scratch) {
+  size_t stride = gadget_stride(shape->ring);
+  for (size_t i = 0; i < shape->columns; i++)
+    gadget_decompose(gadget_spectrum(scratch, shape->ring, i * decomposition.levels), shape,
+                     decomposition, other + i * stride, rotation, glwe + i * stride);
+  gadget_multiply(scratch, scratch, ggsw, shape);
+  gadget_accumulate(glwe, scratch, shape, 0);
+}
+
+void gadget_extract(uint64_t *out, const double *glwe, TfheRing ring, uint32_t coefficient) {
+  uint32_t size = tfhe_polynomial_size(ring);
+  for (uint32_t r = 0; r < ring.glwe_dimension; r++, glwe += gadget_stride(ring)) {
+    for (uint32_t i = 0; i <= coefficient; i++)
+      *out++ = torus_to_word(glwe[coefficient - i]);
+    for (uint32_t i = coefficient + 1; i < size; i++)
+      *out++ = torus_to_word(-glwe[size + coefficient - i]);
+  }
+  *out = torus_to_word(glwe[coefficient]);
+}

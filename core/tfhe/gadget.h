@@ -1,0 +1,72 @@
+// External products: cut polynomials into digits, and multiply them into a *gadget*, a matrix of
+// spectra with a row for each polynomial and level.
+//
+// Here a torus element is a double in [-1/2, 1/2], and a GLWE ciphertext is its k + 1 polynomials,
+// the body last, `gadget_stride` doubles apart. A gadget holds all its entries for one frequency
+// together, so a product reads it once from end to end.
+#pragma once
+
+#include "tfhe/fft.h"
+#include "tfhe/parameters.h"
+
+// A cache line more than N, so that polynomials do not compete for the same cache sets, and a
+// rotation can read one coefficient past the end.
+static inline size_t gadget_stride(TfheRing ring) { return tfhe_polynomial_size(ring) + 8; }
+static inline size_t gadget_glwe_doubles(TfheRing ring) {
+  return (ring.glwe_dimension + 1) * gadget_stride(ring);
+}
+
+static inline double torus_from_word(uint64_t word) { return (double)(int64_t)word * 0x1p-64; }
+static inline uint64_t torus_to_word(double value) {
+  return (uint64_t)(int64_t)(value * 0x1p63) << 1;
+}
+
+typedef struct {
+  const Fft *fft;
+  TfheRing ring;
+  uint32_t rows, columns;
+} GadgetShape;
+
+static inline size_t gadget_pairs(const GadgetShape *shape) {
+  return (size_t)shape->rows * shape->columns << (shape->ring.log_size - 2);
+}
+
+// Aligned to a cache line; NULL if memory runs out. Release it with `free`.
+void *gadget_allocate(uint64_t doubles);
+
+// Folded polynomials and spectra lie `gadget_stride` doubles apart too.
+static inline Complex2 *gadget_spectrum(Complex2 *spectra, TfheRing ring, size_t index) {
+  return spectra + index * (gadget_stride(ring) / 4);
+}
+
+// Sets one entry, scaled so that products come out of `fft_inverse` as they are.
+void gadget_set(Complex2 *gadget, const GadgetShape *shape, uint32_t row, uint32_t column,
+                const Complex2 *spectrum);
+// Likewise a whole row, from a GLWE ciphertext, through one spectrum of scratch.
+void gadget_set_row(Complex2 *gadget, const GadgetShape *shape, uint32_t row, const double *glwe,
+                    Complex2 *scratch);
+
+// Writes the spectra of the digits of plus * X^rotation - minus, one for each level. `rotation` is
+// below 2N. It overwrites the spare coefficient of `plus`.
+void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposition decomposition,
+                      double *plus, uint32_t rotation, const double *minus);
+
+// products[c] = the sum over r of spectra[r] * gadget[r][c]. `products` may be `spectra`.
+void gadget_multiply(Complex2 *products, const Complex2 *spectra, const Complex2 *gadget,
+                     const GadgetShape *shape);
+
+// Rounds a folded polynomial to multiples of 2^-bits, modulo 1.
+void gadget_round(Complex2 *folded, TfheRing ring, uint32_t bits);
+
+// Transforms the products back, which destroys them, and adds them to a GLWE ciphertext. If they
+// are known to be multiples of 2^-exact_bits, they are rounded to that; pass 0 if not.
+void gadget_accumulate(double *glwe, Complex2 *products, const GadgetShape *shape,
+                       uint32_t exact_bits);
+
+// glwe += ggsw * (other * X^rotation - glwe): the second choice if the GGSW's bit is set. `other`
+// may be `glwe`, and `scratch` has a spectrum for each row.
+void gadget_select(double *glwe, double *other, uint32_t rotation, const Complex2 *ggsw,
+                   const GadgetShape *shape, TfheDecomposition decomposition, Complex2 *scratch);
+
+// Writes the LWE ciphertext, under the big key, of one coefficient.
+void gadget_extract(uint64_t *out, const double *glwe, TfheRing ring, uint32_t coefficient);

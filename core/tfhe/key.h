@@ -1,0 +1,49 @@
+// Evaluation keys, and the steps that the kernels share.
+#pragma once
+
+#include "tfhe/evaluate.h"
+#include "tfhe/gadget.h"
+#include "tfhe/layout.h"
+
+// Ciphertexts that share one pass over a key. More no longer save memory traffic, and their
+// accumulators would push the key out of the second-level cache.
+#define TFHE_BATCH 8
+
+struct TfheKey {
+  TfheKeySpec spec;
+  GadgetShape shape; // of a ring key, which owns the transform
+  void *data;
+};
+
+// Its data is not initialized. NULL if memory runs out.
+TfheKey *tfhe_key_allocate(const TfheKeySpec *spec);
+
+static inline Complex2 *tfhe_key_gadget(const TfheKey *key, size_t index, uint32_t limb) {
+  return (Complex2 *)key->data +
+         (index * tfhe_stored_limbs(&key->spec) + limb) * gadget_pairs(&key->shape);
+}
+
+// The automorphism X -> X^power that is this step of the trace.
+static inline uint32_t tfhe_trace_power(uint32_t step) { return (UINT32_C(2) << step) + 1; }
+
+// Returns false if memory runs out.
+typedef bool TfheBatchTask(void *data, uint32_t first, uint32_t count);
+
+// Cuts `count` items into even batches of at most `largest`, for all the workers that are free.
+bool tfhe_for_batches(uint32_t count, uint32_t largest, TfheBatchTask *task, void *data, Pool *pool,
+                      Control *control);
+
+// On the calling thread, for at most TFHE_BATCH ciphertexts. False if memory runs out.
+bool tfhe_keyswitch_batch(uint64_t *out, const uint64_t *in, uint32_t count, const TfheKey *key);
+
+typedef struct {
+  double *accumulator; // gets a GLWE ciphertext whose coefficient i is the result of table i
+  const uint64_t *input;
+  const uint64_t *tables;
+  uint32_t outputs;
+  bool constant; // each table is one word, which stands for N equal ones
+} TfheRotation;
+
+// On the calling thread. False if memory runs out or `control` is cancelled.
+bool tfhe_blind_rotate(const TfheRotation *rotations, uint32_t count, const TfheKey *key,
+                       Control *control);

@@ -1,0 +1,231 @@
+// Bootstrap and packing keys: GLWE encryptions, made folded and stored as spectra.
+//
+// Every coefficient is a multiple of 2^-bits, for the ring's modulus bits. The product of mask and
+// key is taken in limbs small enough to be rounded back to that grid, so a row is an exact
+// encryption before it is transformed, and its only noise is what was drawn for it.
+#include "tfhe/keygen.h"
+
+#include <math.h>
+
+#define GADGETS_PER_TASK 16
+// The deviation is from 4 to 8 units of the grid, so noise is drawn from a table of its quantiles.
+#define QUANTILES 65536
+
+typedef struct {
+  const TfheKeygen *keygen;
+  TfheRing ring;
+  uint32_t bits, limbs;
+  GadgetShape secret_shape;
+  Complex2 *secret; // the key's polynomials, as a gadget of one column
+  int8_t noise[QUANTILES];
+} RingKeygen;
+
+// Each buffer is a folded polynomial or a spectrum.
+typedef struct {
+  const RingKeygen *ring;
+  TfheStream stream;
+  Complex2 *masks[2]; // k for each limb
+  Complex2 *body[2];
+  Complex2 *message;
+  uint16_t *draws;
+} Encryptor;
+
+static void fill_quantiles(int8_t *noise, double deviation) {
+  int value = 0;
+  for (int next = 0; next < QUANTILES / 2; value++) {
+    double end = QUANTILES / 2.0 * erf((value + 0.5) / (deviation * M_SQRT2));
+    for (; next + 0.5 < end; next++) {
+      noise[QUANTILES / 2 + next] = (int8_t)value;
+      noise[QUANTILES / 2 - 1 - next] = (int8_t)-value;
+    }
+  }
+}
+
+static size_t vector_count(TfheRing ring) { return tfhe_polynomial_size(ring) / 2; }
+
+// Writes sign * S(X^power), for one polynomial S of the key.
+static void fold_secret(Complex2 *out, const RingKeygen *ring, uint32_t polynomial, uint32_t power,
+                        double sign) {
+  uint32_t size = tfhe_polynomial_size(ring->ring);
+  const uint32_t *bits = ring->keygen->output->bits + (size_t)polynomial * size;
+  for (uint32_t i = 0, to = 0; i < size; i++, to += power)
+    ((double *)out)[fft_folded_index(to & (size - 1), size)] = (to & size ? -sign : sign) * bits[i];
+}
+
+static void draw_mask(Complex2 *mask, Encryptor *encryptor) {
+  const RingKeygen *ring = encryptor->ring;
+  size_t vectors = vector_count(ring->ring);
+  tfhe_stream_bytes(&encryptor->stream, mask, vectors * sizeof(F64x2));
+  // Random bits under the exponent of 1 are uniform in [1, 2).
+  uint64_t kept = low_bits(UINT64_MAX, ring->bits) << (52 - ring->bits);
+  U64x2 one = (U64x2)f64x2_splat(1);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < vectors; i++)
+    ((F64x2 *)mask)[i] = (F64x2)((((U64x2 *)mask)[i] & kept) | one) - 1.5;
+}
+
+// Cuts `upper` into `limbs` limbs, and transforms them.
+static void transform_limbs(Complex2 *upper, Complex2 *lower, uint32_t limbs,
+                            const GadgetShape *shape) {
+  if (limbs == 2) {
+    const double scale = UINT32_C(1) << TFHE_LIMB_BITS;
+    size_t vectors = vector_count(shape->ring);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < vectors; i++) {
+      F64x2 whole = ((F64x2 *)upper)[i], rounded = f64x2_nearest(whole * scale) * (1 / scale);
+      ((F64x2 *)upper)[i] = rounded;
+      ((F64x2 *)lower)[i] = whole - rounded;
+    }
+    fft_forward(shape->fft, lower);
+  }
+  fft_forward(shape->fft, upper);
+}
+
+static void add_into(Complex2 *sum, const Complex2 *term, TfheRing ring) {
+  size_t vectors = vector_count(ring);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < vectors; i++)
+    ((F64x2 *)sum)[i] += ((const F64x2 *)term)[i];
+}
+
+// body[0] = the sum of mask * key, given the masks' spectra
+static void multiply_by_secret(Encryptor *encryptor) {
+  const RingKeygen *ring = encryptor->ring;
+  for (uint32_t limb = 0; limb < ring->limbs; limb++) {
+    gadget_multiply(encryptor->body[limb], encryptor->masks[limb], ring->secret,
+                    &ring->secret_shape);
+    fft_inverse(ring->secret_shape.fft, encryptor->body[limb]);
+    gadget_round(encryptor->body[limb], ring->ring,
+                 limb + 1 < ring->limbs ? TFHE_LIMB_BITS : ring->bits);
+  }
+  if (ring->limbs == 2)
+    add_into(encryptor->body[0], encryptor->body[1], ring->ring);
+}
+
+// body[0] += message * weight + noise
+static void finish_body(Encryptor *encryptor, double weight) {
+  const RingKeygen *ring = encryptor->ring;
+  size_t vectors = vector_count(ring->ring);
+  double scale = (double)(UINT64_C(1) << ring->bits), unit = 1 / scale;
+  const uint16_t *draws = encryptor->draws;
+  tfhe_stream_bytes(&encryptor->stream, encryptor->draws, 2 * vectors * sizeof *draws);
+  F64x2 *body = (F64x2 *)encryptor->body[0];
+  const F64x2 *message = (const F64x2 *)encryptor->message;
+  for (size_t i = 0; i < vectors; i++, draws += 2) {
+    F64x2 noise = {ring->noise[draws[0]], ring->noise[draws[1]]};
+    F64x2 plaintext = f64x2_nearest(f64x2_fraction(message[i] * weight) * scale);
+    F64x2 sum = body[i] + (plaintext + noise) * unit;
+    // The nudge sends both halves to -1/2; their sign would otherwise depend on the key.
+    body[i] = sum - f64x2_nearest(sum + 0x1p-53);
+  }
+}
+
+static void store(const Encryptor *encryptor, uint32_t gadget, uint32_t row, uint32_t column,
+                  Complex2 *upper, const Complex2 *lower, uint32_t limbs) {
+  const TfheKey *key = encryptor->ring->keygen->key;
+  if (tfhe_stored_limbs(&key->spec) == 2)
+    gadget_set(tfhe_key_gadget(key, gadget, 1), &key->shape, row, column, lower);
+  else if (limbs == 2)
+    add_into(upper, lower, key->shape.ring);
+  gadget_set(tfhe_key_gadget(key, gadget, 0), &key->shape, row, column, upper);
+}
+
+static void encrypt_row(Encryptor *encryptor, uint32_t gadget, uint32_t row, double weight) {
+  const RingKeygen *ring = encryptor->ring;
+  const TfheKey *key = ring->keygen->key;
+  uint32_t k = ring->ring.glwe_dimension, stored = tfhe_stored_limbs(&key->spec);
+  for (uint32_t i = 0; i < k; i++) {
+    Complex2 *mask = gadget_spectrum(encryptor->masks[0], ring->ring, i);
+    draw_mask(mask, encryptor);
+    transform_limbs(mask, gadget_spectrum(encryptor->masks[1], ring->ring, i), ring->limbs,
+                    &key->shape);
+  }
+  multiply_by_secret(encryptor);
+  finish_body(encryptor, weight);
+  transform_limbs(encryptor->body[0], encryptor->body[1], stored, &key->shape);
+  for (uint32_t i = 0; i < k; i++)
+    store(encryptor, gadget, row, i, gadget_spectrum(encryptor->masks[0], ring->ring, i),
+          gadget_spectrum(encryptor->masks[1], ring->ring, i), ring->limbs);
+  store(encryptor, gadget, row, k, encryptor->body[0], encryptor->body[1], stored);
+}
+
+// The product of two polynomials of the key.
+static void fold_secret_product(Encryptor *encryptor, uint32_t first, uint32_t second) {
+  const RingKeygen *ring = encryptor->ring;
+  const Fft *fft = ring->secret_shape.fft;
+  Complex2 *factor = encryptor->body[0], *product = encryptor->message;
+  fold_secret(factor, ring, first, 1, 1);
+  fft_forward(fft, factor);
+  for (size_t i = 0; i < vector_count(ring->ring) / 2; i++)
+    product[i] = complex_multiply(factor[i], ring->secret[i * ring->secret_shape.rows + second]);
+  fft_inverse(fft, product);
+  for (size_t i = 0; i < vector_count(ring->ring); i++)
+    ((F64x2 *)product)[i] = f64x2_nearest(((F64x2 *)product)[i]);
+}
+
+// A gadget's rows for one input encrypt what that input is to be multiplied by. In a bootstrap key,
+// but for the factor of its bit, that is -S for a mask and 1 for the body.
+static void fold_message(Encryptor *encryptor, uint32_t gadget, uint32_t input) {
+  const RingKeygen *ring = encryptor->ring;
+  bool packing = ring->keygen->key->spec.kind == TFHE_PACKING_KEY;
+  if (packing && gadget >= ring->ring.log_size) {
+    fold_secret_product(encryptor, input, gadget - ring->ring.log_size);
+  } else if (input < ring->ring.glwe_dimension) {
+    fold_secret(encryptor->message, ring, input, packing ? tfhe_trace_power(gadget) : 1, -1);
+  } else {
+    memset(encryptor->message, 0, vector_count(ring->ring) * sizeof(F64x2));
+    *(double *)encryptor->message = 1;
+  }
+}
+
+static void fill_gadget(Encryptor *encryptor, uint32_t gadget) {
+  const TfheKeygen *keygen = encryptor->ring->keygen;
+  const TfheKeySpec *spec = &keygen->key->spec;
+  TfheDecomposition decomposition = spec->decomposition;
+  double bit = spec->kind == TFHE_BOOTSTRAP_KEY ? keygen->input->bits[gadget] : 1;
+  tfhe_stream_open(&encryptor->stream, &keygen->seed, TFHE_FOR_KEY_ROW, gadget);
+  for (uint32_t input = 0, row = 0; input < tfhe_gadget_inputs(spec); input++) {
+    fold_message(encryptor, gadget, input);
+    for (uint32_t level = 1; level <= decomposition.levels; level++)
+      encrypt_row(encryptor, gadget, row++, bit * ldexp(1, -(int)(level * decomposition.base_log)));
+  }
+}
+
+static bool fill_gadgets(void *data, uint32_t first, uint32_t count) {
+  const RingKeygen *ring = data;
+  size_t k = ring->ring.glwe_dimension;
+  Complex2 *scratch = gadget_allocate((2 * k + 4) * gadget_stride(ring->ring));
+  if (!scratch)
+    return false;
+  Complex2 *rest = gadget_spectrum(scratch, ring->ring, 2 * k);
+  Encryptor encryptor = {ring, .masks = {scratch, gadget_spectrum(scratch, ring->ring, k)},
+                         .body = {rest, gadget_spectrum(rest, ring->ring, 1)},
+                         .message = gadget_spectrum(rest, ring->ring, 2),
+                         .draws = (uint16_t *)gadget_spectrum(rest, ring->ring, 3)};
+  for (uint32_t i = first; i < first + count && !control_cancelled(ring->keygen->control); i++)
+    fill_gadget(&encryptor, i);
+  tfhe_keygen_advance(ring->keygen, first, first + count,
+                      tfhe_gadget_count(&ring->keygen->key->spec));
+  free(scratch);
+  return true;
+}
+
+bool tfhe_fill_ring_key(const TfheKeygen *keygen) {
+  const TfheKeySpec *spec = &keygen->key->spec;
+  RingKeygen ring = {keygen, spec->ring, tfhe_ring_modulus_bits(spec->ring), tfhe_mask_limbs(spec),
+                     {keygen->key->shape.fft, spec->ring, spec->ring.glwe_dimension, 1}};
+  ring.secret = gadget_allocate(gadget_glwe_doubles(spec->ring));
+  if (!ring.secret)
+    return false;
+  Complex2 *spare = ring.secret + gadget_pairs(&ring.secret_shape);
+  for (uint32_t i = 0; i < spec->ring.glwe_dimension; i++) {
+    fold_secret(spare, &ring, i, 1, 1);
+    fft_forward(ring.secret_shape.fft, spare);
+    gadget_set(ring.secret, &ring.secret_shape, i, 0, spare);
+  }
+  fill_quantiles(ring.noise, exp2(tfhe_ring_log_deviation(spec->ring) + ring.bits));
+  bool filled = tfhe_for_batches(tfhe_gadget_count(spec), GADGETS_PER_TASK, fill_gadgets, &ring,
+                                 keygen->pool, keygen->control);
+  free(ring.secret);
+  return filled;
+}
