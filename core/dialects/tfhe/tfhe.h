@@ -42,10 +42,8 @@ enum {
   TFHE_BATCHED_WIDE_LOOKUP_GLWE,
   // (tensor<BxRxG>, tensor<OxLxi64> or tensor<BxOxLxi64>) -> tensor<BxOxG>
   TFHE_BATCHED_WOP_PBS_GLWE,
-  // (G, M polynomials in rows) {key} -> tensor<MxG>: M bootstraps from one blind rotation. With 2^s
-  // the largest power of two that divides every coefficient of every row, result m has the variance
-  // of a bootstrap times the sum of the squared steps of row m / 2^s, the step around X^N = -1
-  // included.
+  // (G, M polynomials in rows) {key} -> tensor<MxG>: M bootstraps from one blind rotation, with the
+  // noisier modulus switch that `tfhe_bootstrap` describes.
   TFHE_MULTI_BOOTSTRAP_GLWE,
   // (tensor<BxG>, M polynomials in rows) -> tensor<BxMxG>
   TFHE_BATCHED_MULTI_BOOTSTRAP_GLWE,
@@ -101,11 +99,11 @@ KeyAttr key_attr_fields(const Attr *attr);
 //   TFHE.encoding = #TFHE.encoding<eint<4>>
 //                   #TFHE.encoding<ebool>
 //                   #TFHE.encoding<esint<16>, crt [7, 8, 9, 11, 13], residue 0>
-//                   #TFHE.encoding<eint<4>, dimension 2048>
+//                   #TFHE.encoding<esint<16>, crt [7, 8, 9, 11, 13]>
 //
-// The residues of a value are consecutive arguments or results. `tfhe-to-concrete` adds the
-// dimension, which says that the last axis is a ciphertext. On an op, the attribute describes the
-// first result, and lets a run's probes decode it and measure its noise.
+// The residues of a value are consecutive arguments or results, or without `residue` its last axis,
+// as in Concrete. On a tensor of i64 the attribute says that each row is a ciphertext. On an op, it
+// describes the first result, and lets a run's probes decode it and measure its noise.
 #define TFHE_ENCODING "TFHE.encoding"
 extern const AttrDef tfhe_encoding_def;
 Attr *encoding_attr(Context *context, const Encoding *encoding);

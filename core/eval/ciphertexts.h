@@ -1,0 +1,28 @@
+// What the hooks of ops on ciphertexts need beyond eval.h. No secret key is within their reach.
+#pragma once
+
+#include "eval/eval.h"
+#include "tfhe/evaluate.h"
+#include "tfhe/random.h"
+
+// The op works on ciphertexts, so the entry function must say how it encodes them. `advice` tells
+// the user how.
+void plan_needs_encodings(RunPlan *plan, const char *advice);
+// Declares an evaluation key whose shape has been checked. Returns its number.
+uint32_t plan_key(RunPlan *plan, const TfheKeySpec *spec);
+// One execution works on `count` independent items, each taking this long and so many blind
+// rotations.
+void plan_work(RunPlan *plan, double count, double ms, uint32_t rotations);
+
+// In encrypted runs only.
+const TfheKey *eval_key(const Eval *eval, uint32_t number);
+Pool *eval_pool(const Eval *eval);
+Control *eval_control(const Eval *eval);
+// Reports why a kernel gave up, and returns false.
+bool eval_kernel_failed(Eval *eval);
+
+// In a simulation, opens a stream that belongs to this execution of this op and returns it; in a
+// clear run, returns NULL.
+TfheStream *eval_noise(Eval *eval, TfheStream *stream);
+// For the run's statistics.
+void eval_count(Eval *eval, uint64_t bootstraps, uint64_t keyswitches);

@@ -1,0 +1,203 @@
+// Allocates, shares and frees run-time values.
+#include "eval/encoding.h"
+#include "eval/machine.h"
+#include "ir/dense.h"
+
+enum {
+  VECTOR_ALIGNMENT = 16,
+  WORDS_PER_WORK_UNIT = 8,
+  // A smaller part is cheaper to copy than to share.
+  MIN_SHARED_WORDS = 64,
+};
+
+void datum_drop_reference(Tensor *tensor) {
+  if (atomic_fetch_sub_explicit(&tensor->references, 1, memory_order_acq_rel) != 1)
+    return;
+  Tensor *owner = tensor->owner;
+  free(tensor);
+  if (owner)
+    datum_drop_reference(owner);
+}
+
+uint32_t element_words_in_mode(RunMode mode, const Type *type) {
+  if (is_shaped(type))
+    type = type->element;
+  if (type->kind == TYPE_COMPLEX)
+    return 2 * element_words_in_mode(mode, type->element);
+  if (type->kind != TYPE_DIALECT)
+    return type->width > 64 ? (type->width + 63) / 64 : 1;
+  Encoding encoding;
+  return mode == RUN_ENCRYPTED && find_encoding(&encoding, type, NULL) ? encoding.dimension + 1 : 1;
+}
+
+uint32_t eval_element_words(const Eval *eval, const Type *type) {
+  return element_words_in_mode(eval_mode(eval), type);
+}
+
+static bool count_elements(Eval *eval, const int64_t *shape, uint32_t rank, uint32_t element_words,
+                           size_t *count) {
+  if (rank > MAX_RANK)
+    return eval_error(eval, "makes a tensor of rank %u, past the limit of %d", rank, MAX_RANK);
+  double elements = 1;
+  for (uint32_t axis = 0; axis < rank; axis++) {
+    if (shape[axis] < 0)
+      return eval_error(eval, "makes a tensor whose size along axis %u is negative", axis);
+    elements = shape[axis] ? elements * (double)shape[axis] : 0;
+  }
+  double bytes = elements * element_words * sizeof(uint64_t);
+  if (bytes > (double)MAX_TENSOR_BYTES)
+    return eval_error(eval,
+                      "makes a tensor of %.15g elements and %.3g GiB, past the limit of %d GiB for "
+                      "one tensor",
+                      elements, bytes / (1 << 30), (int)(MAX_TENSOR_BYTES >> 30));
+  *count = (size_t)elements;
+  return true;
+}
+
+// With an `owner` it has no words of its own, and the caller points it at some of the owner's.
+static bool make_tensor(Eval *eval, const int64_t *shape, uint32_t rank, uint32_t element_words,
+                        Tensor *owner, Datum *result) {
+  size_t count = 0;
+  if (!count_elements(eval, shape, rank, element_words, &count))
+    return false;
+  size_t words = owner ? 0 : count * element_words;
+  size_t bytes = sizeof(Tensor) + (rank + words) * sizeof(uint64_t) + VECTOR_ALIGNMENT;
+  Tensor *tensor = malloc(bytes);
+  if (!tensor)
+    return eval_error(eval, "ran out of memory for a tensor of %zu MiB", (bytes >> 20) + 1);
+  atomic_init(&tensor->references, 1);
+  tensor->rank = rank;
+  tensor->element_words = element_words;
+  tensor->count = count;
+  tensor->owner = owner;
+  for (uint32_t axis = 0; axis < rank; axis++)
+    tensor->shape[axis] = shape[axis];
+  char *after_shape = (char *)(tensor->shape + rank);
+  tensor->words = (uint64_t *)(after_shape + (-(uintptr_t)after_shape & (VECTOR_ALIGNMENT - 1)));
+  if (owner)
+    atomic_fetch_add_explicit(&owner->references, 1, memory_order_relaxed);
+  eval->work += words / WORDS_PER_WORK_UNIT;
+  *result = (Datum){tensor};
+  // Straight-line code polls nowhere else, and whatever takes long allocates.
+  return words < MIN_SHARED_WORDS || eval_poll(eval);
+}
+
+static bool make_scalar(Eval *eval, uint32_t words, Datum *result) {
+  *result = (Datum){0};
+  return words == 1 || make_tensor(eval, NULL, 0, words, NULL, result);
+}
+
+static bool make_view(Eval *eval, Tensor *source, size_t first, const int64_t *shape, uint32_t rank,
+                      Datum *result) {
+  Tensor *owner = source->owner ? source->owner : source;
+  if (!make_tensor(eval, shape, rank, source->element_words, owner, result))
+    return false;
+  result->tensor->words = source->words + first * source->element_words;
+  return true;
+}
+
+bool eval_allocate_shaped(Eval *eval, const Type *type, const int64_t *shape, uint32_t rank,
+                          Datum *result) {
+  return make_tensor(eval, shape, rank, eval_element_words(eval, type), NULL, result);
+}
+
+bool eval_allocate(Eval *eval, const Type *type, Datum *result) {
+  if (!is_shaped(type))
+    return make_scalar(eval, eval_element_words(eval, type), result);
+  for (uint32_t axis = 0; axis < type->rank; axis++)
+    if (type->shape[axis] == DYNAMIC_SIZE)
+      return eval_error(eval, "needs a result of static shape to run");
+  return eval_allocate_shaped(eval, type, type->shape, type->rank, result);
+}
+
+bool eval_allocate_like(Eval *eval, const Type *type, const Datum *model, Datum *result) {
+  if (!is_shaped(type) || !model->tensor)
+    return eval_allocate(eval, type, result);
+  return eval_allocate_shaped(eval, type, model->tensor->shape, model->tensor->rank, result);
+}
+
+bool eval_reuse(Eval *eval, Datum *operand, Datum *result) {
+  if (datum_is_writable(operand)) {
+    *result = datum_take(operand);
+    return true;
+  }
+  const Tensor *model = operand->tensor;
+  return make_tensor(eval, model->shape, model->rank, model->element_words, NULL, result);
+}
+
+bool eval_take_writable(Eval *eval, Datum *operand, Datum *result) {
+  Datum writable = {0};
+  bool done = eval_reuse(eval, operand, &writable);
+  if (done && writable.tensor != operand->tensor)
+    memcpy(writable.tensor->words, operand->tensor->words,
+           datum_word_count(operand) * sizeof(uint64_t));
+  if (result == operand)
+    datum_release(operand);
+  *result = writable;
+  return done;
+}
+
+bool eval_load_element(Eval *eval, const Tensor *tensor, size_t index, Datum *result) {
+  uint32_t words = tensor->element_words;
+  if (words == 1) {
+    *result = datum_of_bits(tensor->words[index]);
+    return true;
+  }
+  if (!make_scalar(eval, words, result))
+    return false;
+  memcpy(result->tensor->words, tensor->words + index * words, words * sizeof(uint64_t));
+  return true;
+}
+
+bool eval_reshape(Eval *eval, Datum *operand, const int64_t *shape, uint32_t rank, Datum *result) {
+  if (!make_view(eval, operand->tensor, 0, shape, rank, result))
+    return false;
+  return result->tensor->count == operand->tensor->count ||
+         eval_error(eval, "cannot reshape %zu elements into %zu", operand->tensor->count,
+                    result->tensor->count);
+}
+
+bool eval_contiguous_part(Eval *eval, Datum *source, size_t first, const int64_t *shape,
+                          uint32_t rank, Datum *result) {
+  Tensor *whole = source->tensor;
+  size_t count = 0;
+  if (!count_elements(eval, shape, rank, whole->element_words, &count))
+    return false;
+  size_t words = count * whole->element_words;
+  if (eval->step->may_share_source && words >= MIN_SHARED_WORDS)
+    return make_view(eval, whole, first, shape, rank, result);
+  if (!make_tensor(eval, shape, rank, whole->element_words, NULL, result))
+    return false;
+  if (words)
+    memcpy(result->tensor->words, whole->words + first * whole->element_words,
+           words * sizeof(uint64_t));
+  return true;
+}
+
+static void expand_dense(uint64_t *words, size_t count, const Attr *dense, uint32_t element_words) {
+  size_t stored = dense->splat ? MIN(element_words, count) : count;
+  for (size_t i = 0; i < stored; i++)
+    words[i] = dense_word(dense, i);
+  for (; stored < count; stored *= 2)
+    memcpy(words + stored, words, MIN(stored, count - stored) * sizeof *words);
+}
+
+bool eval_attr(Eval *eval, const Attr *attr, const Type *type, Datum *result) {
+  const Type *element = is_shaped(type) ? type->element : type;
+  if ((element->kind == TYPE_COMPLEX ? element->element : element)->width > 64)
+    return eval_error(eval, "cannot run: its numbers are wider than 64 bits");
+  if (!eval_allocate(eval, type, result))
+    return false;
+  uint64_t *words = datum_words(result);
+  size_t count = datum_word_count(result);
+  if (attr->kind == ATTR_DENSE)
+    expand_dense(words, count, attr, datum_element_words(result));
+  else if (attr->kind == ATTR_ARRAY && attr->count == count)
+    for (size_t i = 0; i < count; i++)
+      words[i] = attr->items[i]->bits;
+  else if ((attr->kind == ATTR_INTEGER || attr->kind == ATTR_FLOAT) && count == 1)
+    words[0] = attr->bits;
+  else
+    return eval_error(eval, "cannot run: its value is not given as plain numbers");
+  return true;
+}

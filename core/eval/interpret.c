@@ -1,0 +1,219 @@
+// Runs steps, blocks, regions and calls.
+#include "eval/machine.h"
+
+enum {
+  INLINE_OPERANDS = 6,
+  // Regions and calls together. Both limits keep a run within a thread's stack of 1 MiB.
+  MAX_RUN_DEPTH = 4 * MAX_CALL_DEPTH + MAX_NESTING,
+  STACK_BYTES = 768 << 10,
+};
+
+#define STACK_POINTER ((uintptr_t)__builtin_frame_address(0))
+
+void eval_resume(Eval *eval, size_t stack_left) {
+  eval->stack_limit = STACK_POINTER - MIN(stack_left, STACK_POINTER);
+}
+
+size_t eval_stack_left(const Eval *eval) {
+  return STACK_POINTER - MIN(eval->stack_limit, STACK_POINTER);
+}
+
+static inline void release_slots(Datum *frame, Slots slots) {
+  for (uint32_t i = 0; i < slots.count; i++)
+    datum_release(&frame[slots.items[i]]);
+}
+
+static inline Datum *gather_operands(Eval *eval, const Step *step, Datum *inline_operands) {
+  Datum *operands = UNLIKELY(step->operand_count > INLINE_OPERANDS)
+                        ? eval_scratch(eval, step->operand_count * sizeof(Datum))
+                        : inline_operands;
+  for (uint32_t i = 0; i < step->operand_count; i++) {
+    Datum *held = &eval->frame[step->operands[i].slot];
+    operands[i] = *held;
+    if (!held->tensor)
+      continue;
+    if (step->operands[i].last_use_depth <= eval->final_depth)
+      held->borrowed = 1;
+    else
+      operands[i].borrowed = 1;
+  }
+  return operands;
+}
+
+static inline void finish_step(Eval *eval, const Step *step, Datum *operands, const Scratch *mark) {
+  for (uint32_t i = 0; i < step->operand_count; i++)
+    if (operands[i].tensor && !operands[i].borrowed)
+      datum_drop_reference(operands[i].tensor);
+  if (UNLIKELY(eval->scratch != mark))
+    release_scratch(eval, mark);
+}
+
+// The results go straight to their slots, where the frame's end finds them after a failure.
+__attribute__((always_inline)) static inline bool execute(Eval *eval, Step *step) {
+  const Scratch *mark = eval->scratch;
+  Datum inline_operands[INLINE_OPERANDS];
+  Datum *operands = gather_operands(eval, step, inline_operands);
+  Datum *results = eval->frame + step->first_result;
+  for (uint32_t i = 0; i < step->result_count; i++)
+    datum_release(&results[i]);
+  eval->step = step;
+  bool done = step->run(eval, step->op, operands, results);
+  finish_step(eval, step, operands, mark);
+  if (UNLIKELY(step->probe) && done)
+    eval->machine->observer(eval->machine->observer_data, step->probe, results,
+                            eval->lineage.position);
+  return done;
+}
+
+bool run_step(Eval *eval, Step *step) { return execute(eval, step); }
+
+// Moves the arguments to their slots. Those that were borrowed stay so.
+static inline void enter_block(Datum *frame, const Code *code, Datum *arguments) {
+  for (uint32_t i = 0; i < code->argument_count; i++) {
+    Datum *held = &frame[code->first_argument + i];
+    datum_release(held);
+    *held = arguments[i];
+    if (held->tensor)
+      arguments[i].borrowed = 1;
+  }
+  release_slots(frame, code->releases);
+}
+
+static const Code *branch(Eval *eval, const Step *step, Datum *operands) {
+  const Op *op = step->op;
+  const Code *next = code_of(eval->machine->plan, op_successor(op, eval->successor));
+  Datum *arguments = operands + op->info->def->successor_operands(op, eval->successor).first;
+  for (uint32_t i = 0; i < next->argument_count; i++)
+    arguments[i] = datum_take(&arguments[i]);
+  release_slots(eval->frame, step->releases);
+  enter_block(eval->frame, next, arguments);
+  return next;
+}
+
+// `*next` becomes the block that was entered, or NULL if the region is finished.
+static inline bool run_terminator(Eval *eval, Step *step, Datum *yields, const Code **next) {
+  const Scratch *mark = eval->scratch;
+  Datum inline_operands[INLINE_OPERANDS];
+  Datum *operands = gather_operands(eval, step, inline_operands);
+  eval->step = step;
+  eval->successor = 0;
+  bool done = !step->run || step->run(eval, step->op, operands, NULL);
+  *next = NULL;
+  if (done && step->op->successor_count) {
+    *next = branch(eval, step, operands);
+  } else if (done) {
+    for (uint32_t i = 0; i < step->operand_count; i++)
+      yields[i] = datum_take(&operands[i]);
+    release_slots(eval->frame, step->releases);
+  }
+  finish_step(eval, step, operands, mark);
+  return done;
+}
+
+static inline bool run_blocks(Eval *eval, const Code *code, Datum *yields) {
+  while (code) {
+    if (!eval_poll(eval))
+      return false;
+    eval->work += code->step_count + 1;
+    Step *step = code->steps, *end = step + code->step_count;
+    for (; step < end; step += step->wave_size) {
+      if (!(UNLIKELY(step->wave_size > 1) ? run_wave(eval, step) : execute(eval, step)))
+        return false;
+      release_slots(eval->frame, step->releases);
+    }
+    if (!code->has_terminator)
+      break;
+    if (!run_terminator(eval, end, yields, &code))
+      return false;
+  }
+  return true;
+}
+
+static bool run_region(Eval *eval, const Region *region, Datum *arguments, Datum *yields,
+                       uint32_t final_depth) {
+  if (!region->first)
+    return true;
+  if (UNLIKELY(eval->depth == MAX_RUN_DEPTH || STACK_POINTER < eval->stack_limit))
+    return eval_error(eval, "nests calls and regions too deeply to run, %u levels in %u calls: is "
+                            "the recursion endless?",
+                      eval->depth, eval->call_depth);
+  Step *step = eval->step;
+  uint32_t outer_final_depth = eval->final_depth;
+  eval->final_depth = final_depth;
+  eval->depth++;
+  const Code *code = code_of(eval->machine->plan, region->first);
+  enter_block(eval->frame, code, arguments);
+  bool done = run_blocks(eval, code, yields);
+  eval->depth--;
+  eval->final_depth = outer_final_depth;
+  eval->step = step;
+  return done;
+}
+
+bool eval_region(Eval *eval, Region *region, Datum *arguments, Datum *yields) {
+  return run_region(eval, region, arguments, yields, 0);
+}
+
+bool eval_final_region(Eval *eval, Region *region, Datum *arguments, Datum *yields) {
+  return run_region(eval, region, arguments, yields, eval->final_depth + 1);
+}
+
+void eval_branch(Eval *eval, uint32_t successor) { eval->successor = successor; }
+
+bool eval_call(Eval *eval, uint64_t function, Datum *arguments, Datum *results) {
+  const RunPlan *plan = eval->machine->plan;
+  if (function - 1 >= plan->functions.count)
+    return eval_error(eval, "calls a value that is no function");
+  if (eval->call_depth > MAX_CALL_DEPTH)
+    return eval_error(eval, "passes the limit of %d nested calls: is the recursion endless?",
+                      MAX_CALL_DEPTH);
+  const Function *caller = eval->function, *callee = plan->functions.items[function - 1];
+  const Scratch *mark = eval->scratch;
+  Datum *caller_frame = eval->frame;
+  eval->function = callee;
+  eval->frame = eval_scratch_data(eval, callee->slot_count);
+  eval->call_depth++;
+  bool done = eval_region(eval, &callee->op->regions[0], arguments, results);
+  eval->call_depth--;
+  release_scratch(eval, mark);
+  eval->frame = caller_frame;
+  eval->function = caller;
+  return done;
+}
+
+bool run_call(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  return eval_call(eval, eval->step->callee->number, operands, results);
+}
+
+bool run_scalar_constant(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  results[0].bits = *(const uint64_t *)eval->step->data;
+  return true;
+}
+
+bool run_constant(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  CachedConstant *cache = eval->step->data;
+  Tensor *kept = cache ? cache->tensor : NULL;
+  if (!kept) {
+    if (!eval_attr(eval, op_attr(op, "value"), result_type(op, 0), results))
+      return false;
+    if (!cache)
+      return true;
+    if (atomic_compare_exchange_strong(&cache->tensor, &kept, results->tensor))
+      kept = results->tensor;
+    else
+      datum_release(results);
+  }
+  *results = datum_borrow(&(Datum){kept});
+  return true;
+}
+
+Eval eval_begin(Machine *machine, Step *step) { return (Eval){.machine = machine, .step = step}; }
+
+bool machine_run(Machine *machine, Datum *arguments, Datum *results) {
+  Step entry = {.op = machine->plan->functions.items[0]->op};
+  Eval eval = eval_begin(machine, &entry);
+  eval_resume(&eval, STACK_BYTES);
+  bool done = eval_call(&eval, 1, arguments, results);
+  eval_end(&eval, NULL);
+  return done;
+}

@@ -1,0 +1,81 @@
+// The state of an evaluation: what all threads share, and what each task has to itself.
+#pragma once
+
+#include "eval/program.h"
+
+#include <pthread.h>
+
+// Sees each execution of a step that has a probe, on any thread. `position` numbers the iteration
+// of the parallel loops around it.
+typedef void Observer(void *data, Probe *probe, Datum *results, uint64_t position);
+
+typedef struct {
+  const RunPlan *plan;
+  const TfheKey *const *keys;
+  Pool *pool;
+  Control *control;
+  TfheSeed noise_seed;
+  Observer *observer;
+  void *observer_data;
+  atomic_bool failed;
+  atomic_uint_least64_t bootstraps, keyswitches;
+  pthread_mutex_t lock; // of the diagnostics and the trace
+  Buffer trace;
+} Machine;
+
+typedef struct Scratch Scratch;
+
+// Names the random numbers of a piece of work by its place in the run, and not by its thread.
+typedef struct {
+  uint64_t key, draws;
+  uint64_t position; // see `Observer`
+} Lineage;
+
+struct Eval {
+  Machine *machine;
+  Step *step;
+  Datum *frame;
+  const Function *function;
+  uint32_t final_depth; // how many of the innermost regions are running for the last time
+  uint32_t successor;
+  uint32_t call_depth, depth;
+  uintptr_t stack_limit;
+  uint64_t work;
+  Lineage lineage;
+  Scratch *scratch; // the newest
+  char *scratch_area;
+  size_t scratch_used;
+};
+
+// Calls the plan's entry function. It takes the arguments.
+bool machine_run(Machine *machine, Datum *arguments, Datum *results);
+// For work outside any op, such as the client's: errors point at `step->op`.
+Eval eval_begin(Machine *machine, Step *step);
+// Continues `parent`, which waits meanwhile, on any thread. Call `eval_resume` there first.
+Eval eval_fork(const Eval *parent);
+void eval_resume(Eval *eval, size_t stack_left);
+size_t eval_stack_left(const Eval *eval);
+// `base` is the scratch that it began with.
+void eval_end(Eval *eval, const Scratch *base);
+
+void release_scratch(Eval *eval, const Scratch *down_to);
+bool run_step(Eval *eval, Step *step);
+bool run_wave(Eval *eval, Step *wave);
+
+// Reports a cancel, unless something failed before. Returns false.
+bool eval_stopped(Eval *eval);
+static inline bool eval_poll(Eval *eval) {
+  Machine *machine = eval->machine;
+  if (UNLIKELY(control_cancelled(machine->control) ||
+               atomic_load_explicit(&machine->failed, memory_order_relaxed)))
+    return eval_stopped(eval);
+  return true;
+}
+
+// The finalizer of SplitMix64, over a key and a number.
+static inline uint64_t derive_key(uint64_t key, uint64_t number) {
+  uint64_t word = key + (number + 1) * UINT64_C(0x9E3779B97F4A7C15);
+  word = (word ^ word >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+  word = (word ^ word >> 27) * UINT64_C(0x94D049BB133111EB);
+  return word ^ word >> 31;
+}

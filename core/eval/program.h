@@ -1,0 +1,127 @@
+// A module compiled for one run. Each value has a slot in its function's frame, and each block is
+// an array of steps: ops with their slots, hooks and decoded attributes at hand.
+#pragma once
+
+#include "eval/ciphertexts.h"
+#include "ir/symbols.h"
+
+typedef struct Function Function;
+typedef struct Probe Probe;
+
+// `elapsed_ms` is for the engine's number of threads.
+typedef struct {
+  double lookups, bootstraps, work_ms, elapsed_ms;
+  bool inexact;
+} Cost;
+
+typedef struct {
+  uint32_t *items;
+  uint32_t count;
+} Slots;
+
+#define NEVER_HANDED_OVER UINT32_MAX
+
+typedef struct {
+  uint32_t slot;
+  // If this is the value's last use, the number of regions between it and the definition. The
+  // reference is handed over if all of those are running for the last time.
+  uint32_t last_use_depth;
+} Operand;
+
+typedef struct {
+  Op *op;
+  bool (*run)(Eval *eval, Op *op, Datum *operands, Datum *results);
+  void *data;
+  Operand *operands;
+  uint32_t operand_count, first_result, result_count;
+  // The steps from this one on that are independent and run side by side; 1 if it runs alone.
+  uint32_t wave_size;
+  Slots releases; // after the wave
+  Probe *probe;
+  Slots captures; // the tensors and scalars from outside that its regions read
+  Function *callee;
+  int64_t trips; // if `repeats`
+  Cost cost;
+  bool repeats, in_parallel;
+  bool bootstraps, observable; // it, or anything that it runs
+  bool may_share_source;
+  atomic_bool warned;
+} Step;
+
+typedef struct {
+  Step *steps;
+  uint32_t step_count; // without the terminator, which follows them
+  bool has_terminator;
+  uint32_t first_argument, argument_count;
+  Slots releases; // on entry: unused arguments, and what dies on the way here
+} Code;
+
+struct Function {
+  Op *op;
+  uint32_t number; // from 1
+  uint32_t slot_count;
+  VEC(Function *) callees;
+  uint32_t callees_visited;
+  enum { FUNCTION_FOUND, FUNCTION_OPEN, FUNCTION_SCHEDULED } state;
+  Cost cost;
+  bool bootstraps, observable;
+};
+
+typedef struct {
+  _Atomic(Tensor *) tensor;
+} CachedConstant;
+
+struct RunPlan {
+  Context *context;
+  RunMode mode;
+  uint32_t threads;
+  Arena arena;
+  SymbolTables symbols;
+  Map function_of_op;
+  VEC(Function *) functions; // the entry first
+  Code **code_of_block;      // by id
+  uint32_t *slot_of_value;   // by id
+  VEC(CachedConstant *) constants;
+  VEC(TfheKeySpec) keys;
+  VEC(Op *) key_users; // for each key, the first op that needs it
+  Op *needs_encodings; // the first op that does
+  const char *encodings_advice;
+  // What is being compiled.
+  Function *function;
+  Step *step;
+};
+
+// Compiles `entry` and all that it may call. Free the plan even after a failure.
+bool plan_compile(RunPlan *plan, Context *context, Op *entry, RunMode mode, uint32_t threads);
+void plan_free(RunPlan *plan);
+
+// Orders the function's steps and sums their costs. Its callees come first.
+void schedule_function(const RunPlan *plan, Function *function);
+// Then decides where each tensor is handed over or released.
+void mark_last_uses(RunPlan *plan, Function *function);
+
+// The hooks of constants and calls. The first keeps its value in the step's data, if it has any.
+bool run_constant(Eval *eval, Op *op, Datum *operands, Datum *results);
+bool run_scalar_constant(Eval *eval, Op *op, Datum *operands, Datum *results);
+bool run_call(Eval *eval, Op *op, Datum *operands, Datum *results);
+
+uint32_t element_words_in_mode(RunMode mode, const Type *type);
+static inline bool is_held_in_tensor(RunMode mode, const Type *type) {
+  return is_shaped(type) || element_words_in_mode(mode, type) > 1;
+}
+
+static inline Code *code_of(const RunPlan *plan, const Block *block) {
+  return plan->code_of_block[block->id];
+}
+static inline uint32_t code_length(const Code *code) {
+  return code->step_count + code->has_terminator;
+}
+
+// A step reads its operands and then its captures.
+static inline uint32_t read_count(const Step *step) {
+  return step->operand_count + step->captures.count;
+}
+static inline uint32_t read_slot(const Step *step, uint32_t i) {
+  return i < step->operand_count ? step->operands[i].slot
+                                 : step->captures.items[i - step->operand_count];
+}

@@ -1,0 +1,216 @@
+// Estimates what each step costs, and gathers a block's independent lookups into waves that run
+// side by side.
+#include "eval/program.h"
+
+#include <math.h>
+
+// Of the interpreter itself, for one step.
+#define STEP_MS 2e-5
+
+typedef struct {
+  const RunPlan *plan;
+  uint32_t *producer; // by slot: the index of the step that defines it, within its block
+} Scheduler;
+
+typedef struct {
+  Cost cost;
+  bool bootstraps, observable;
+} Summary;
+
+// A wave comes after the other steps of its number, which keep their order.
+typedef struct {
+  uint32_t wave, index;
+  bool in_wave;
+} Placement;
+
+static void add_cost(Cost *sum, Cost cost, double times) {
+  sum->lookups += cost.lookups * times;
+  sum->bootstraps += cost.bootstraps * times;
+  sum->work_ms += cost.work_ms * times;
+  sum->elapsed_ms += cost.elapsed_ms * times;
+  sum->inexact |= cost.inexact;
+}
+
+static void add_summary(Summary *sum, Summary part) {
+  add_cost(&sum->cost, part.cost, 1);
+  sum->bootstraps |= part.bootstraps;
+  sum->observable |= part.observable;
+}
+
+// Of `count` independent jobs, of which the slowest takes `longest_ms` with all threads to itself.
+static double elapsed_side_by_side(const RunPlan *plan, double count, double work_ms,
+                                   double longest_ms) {
+  double rounds = ceil(count / plan->threads);
+  return fmax(fmax(work_ms / plan->threads, longest_ms), fmin(work_ms / fmax(count, 1), longest_ms) * rounds);
+}
+
+// A sequential loop stays out, so that a lost `parallel` mark costs what it seems to cost.
+static bool joins_waves(const Step *step) {
+  return step->bootstraps && !step->observable && (!step->repeats || step->in_parallel);
+}
+
+// The earlier step of this block that defines the slot, or NULL.
+static Placement *producer_of(const Scheduler *scheduler, const Code *code, Placement *places,
+                              uint32_t user, uint32_t slot) {
+  uint32_t index = scheduler->producer[slot];
+  if (index >= user || slot - code->steps[index].first_result >= code->steps[index].result_count)
+    return NULL;
+  return &places[index];
+}
+
+static uint32_t first_wave_after(const Placement *place) { return place->wave + place->in_wave; }
+
+static void place_earliest(Scheduler *scheduler, const Code *code, Placement *places) {
+  uint32_t observed = 0;
+  for (uint32_t i = 0; i < code->step_count; i++) {
+    const Step *step = &code->steps[i];
+    uint32_t wave = step->observable ? observed : 0;
+    for (uint32_t read = 0; read < read_count(step); read++) {
+      const Placement *source = producer_of(scheduler, code, places, i, read_slot(step, read));
+      if (source)
+        wave = MAX(wave, first_wave_after(source));
+    }
+    if (step->observable)
+      observed = wave;
+    places[i] = (Placement){wave, i, joins_waves(step)};
+    for (uint32_t result = 0; result < step->result_count; result++)
+      scheduler->producer[step->first_result + result] = i;
+  }
+}
+
+// Moves the steps outside waves back towards where they were written, as far as their users allow:
+// run early, they would only keep their results alive for longer.
+static void delay_the_rest(const Scheduler *scheduler, const Code *code, Placement *places) {
+  uint32_t written_after = 0;
+  for (Placement *place = places; place < places + code->step_count; place++) {
+    written_after = MAX(written_after, first_wave_after(place));
+    if (!place->in_wave)
+      place->wave = written_after;
+  }
+  uint32_t observed = UINT32_MAX;
+  for (uint32_t i = code->step_count; i--;) {
+    const Step *step = &code->steps[i];
+    if (step->observable)
+      observed = places[i].wave = MIN(places[i].wave, observed);
+    for (uint32_t read = 0; read < read_count(step); read++) {
+      Placement *source = producer_of(scheduler, code, places, i, read_slot(step, read));
+      if (source)
+        source->wave = MIN(source->wave, places[i].wave);
+    }
+  }
+}
+
+static int compare_placements(const void *left, const void *right) {
+  const Placement *a = left, *b = right;
+  if (a->wave != b->wave)
+    return a->wave < b->wave ? -1 : 1;
+  if (a->in_wave != b->in_wave)
+    return a->in_wave ? 1 : -1;
+  return a->index < b->index ? -1 : a->index > b->index;
+}
+
+static void form_waves(Scheduler *scheduler, Code *code) {
+  uint32_t count = code->step_count, candidates = 0;
+  for (uint32_t i = 0; i < count; i++)
+    candidates += joins_waves(&code->steps[i]);
+  if (candidates < 2)
+    return;
+  Placement *places = allocate(count, sizeof *places);
+  place_earliest(scheduler, code, places);
+  delay_the_rest(scheduler, code, places);
+  qsort(places, count, sizeof *places, compare_placements);
+  Step *written = memcpy(allocate(count, sizeof(Step)), code->steps, count * sizeof(Step));
+  for (uint32_t i = 0, first = 0; i < count; i++) {
+    code->steps[i] = written[places[i].index];
+    if (places[first].in_wave && places[i].in_wave && places[i].wave == places[first].wave)
+      code->steps[first].wave_size = i - first + 1;
+    else
+      first = i;
+  }
+  free(written);
+  free(places);
+}
+
+static Summary schedule_region(Scheduler *scheduler, const Region *region);
+
+// A loop runs all its regions on every trip; any other op is taken to run its dearest one.
+static Summary summarize_regions(Scheduler *scheduler, const Step *step) {
+  Summary all = {0};
+  Cost dearest = {0};
+  for (uint32_t r = 0; r < step->op->region_count; r++) {
+    Summary region = schedule_region(scheduler, &step->op->regions[r]);
+    add_summary(&all, region);
+    if (region.cost.work_ms > dearest.work_ms)
+      dearest = region.cost;
+  }
+  Cost once = all.cost;
+  if (!step->repeats) {
+    all.cost = dearest;
+    all.cost.inexact = once.inexact || once.lookups != dearest.lookups * step->op->region_count;
+    return all;
+  }
+  double trips = step->trips < 0 ? 1 : (double)step->trips;
+  all.cost = (Cost){.inexact = step->trips < 0 && all.bootstraps};
+  add_cost(&all.cost, once, trips);
+  if (step->in_parallel && !all.observable && trips > 0)
+    all.cost.elapsed_ms =
+        elapsed_side_by_side(scheduler->plan, trips, all.cost.work_ms, once.elapsed_ms);
+  return all;
+}
+
+static Summary summarize_callee(const Function *callee) {
+  if (callee->state != FUNCTION_SCHEDULED) // a recursive call
+    return (Summary){.cost.inexact = true, .observable = true};
+  return (Summary){callee->cost, callee->bootstraps, callee->observable};
+}
+
+static void summarize_step(Scheduler *scheduler, Step *step) {
+  const Op *op = step->op;
+  Summary summary = {step->cost, op_has_trait(op, BOOTSTRAPS),
+                     !op_has_trait(op, PURE | RECURSIVE_EFFECTS | ALLOCATES | CALL | CONSTANT)};
+  add_cost(&summary.cost, (Cost){.work_ms = STEP_MS, .elapsed_ms = STEP_MS}, 1);
+  if (op->region_count)
+    add_summary(&summary, summarize_regions(scheduler, step));
+  if (step->callee)
+    add_summary(&summary, summarize_callee(step->callee));
+  step->cost = summary.cost;
+  step->bootstraps = summary.bootstraps;
+  // What a terminator does, such as writing a parallel loop's outputs, is part of its parent.
+  step->observable = summary.observable && !op_has_trait(op, TERMINATOR);
+}
+
+static Summary summarize_wave(const RunPlan *plan, const Step *wave) {
+  Summary sum = {0};
+  double longest_ms = 0;
+  for (const Step *step = wave; step < wave + wave->wave_size; step++) {
+    add_summary(&sum, (Summary){step->cost, step->bootstraps, step->observable});
+    longest_ms = fmax(longest_ms, step->cost.elapsed_ms);
+  }
+  sum.cost.elapsed_ms = elapsed_side_by_side(plan, wave->wave_size, sum.cost.work_ms, longest_ms);
+  return sum;
+}
+
+static Summary schedule_region(Scheduler *scheduler, const Region *region) {
+  const RunPlan *plan = scheduler->plan;
+  Summary sum = {0};
+  FOR_EACH_BLOCK(block, region) {
+    Code *code = code_of(plan, block);
+    for (uint32_t i = 0; i < code_length(code); i++)
+      summarize_step(scheduler, &code->steps[i]);
+    if (plan->mode == RUN_ENCRYPTED && plan->threads > 1)
+      form_waves(scheduler, code);
+    for (uint32_t i = 0; i < code_length(code); i += code->steps[i].wave_size)
+      add_summary(&sum, summarize_wave(plan, &code->steps[i]));
+  }
+  sum.cost.inexact |= region->first != region->last && sum.bootstraps;
+  return sum;
+}
+
+void schedule_function(const RunPlan *plan, Function *function) {
+  Scheduler scheduler = {plan, allocate_zeroed(function->slot_count + 1, sizeof(uint32_t))};
+  Summary summary = schedule_region(&scheduler, &function->op->regions[0]);
+  function->cost = summary.cost;
+  function->bootstraps = summary.bootstraps;
+  function->observable = summary.observable;
+  free(scheduler.producer);
+}
