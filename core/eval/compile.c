@@ -69,7 +69,7 @@ uint64_t plan_function(RunPlan *plan, const Attr *reference) {
 // True if one kind of op makes every use of the value. For the source of a slice that means that
 // nothing updates it, so a slice that shares its words can never force a copy.
 static bool has_one_kind_of_user(const Value *value) {
-  FOR_EACH_USE(use, value)
+  FOR_EACH_USE (use, value)
     if (use->owner->kind != value->uses->owner->kind)
       return false;
   return true;
@@ -88,16 +88,16 @@ static void number_value(Compiler *compiler, const Value *value) {
 static void number_regions(Compiler *compiler, const Op *parent) {
   RunPlan *plan = compiler->plan;
   for (uint32_t r = 0; r < parent->region_count; r++) {
-    FOR_EACH_BLOCK(block, &parent->regions[r]) {
+    FOR_EACH_BLOCK (block, &parent->regions[r]) {
       Code *code = plan->code_of_block[block->id] = ARENA_NEW(&plan->arena, Code);
       code->first_argument = plan->function->slot_count;
       code->argument_count = block->argument_count;
       for (uint32_t i = 0; i < block->argument_count; i++)
         number_value(compiler, block->arguments[i]);
-      FOR_EACH_OP(op, block)
+      FOR_EACH_OP (op, block)
         code->step_count++;
       Step *step = code->steps = ARENA_ARRAY(&plan->arena, Step, code->step_count);
-      FOR_EACH_OP(op, block) {
+      FOR_EACH_OP (op, block) {
         number_regions(compiler, op);
         step->op = op;
         step++->first_result = plan->function->slot_count;
@@ -115,7 +115,7 @@ static void list_captures(Compiler *compiler, Step *step) {
   VEC(uint32_t) captures = {0};
   uint32_t first_inside = step->first_result;
   for (uint32_t r = 0; r < step->op->region_count; r++) {
-    FOR_EACH_BLOCK(block, &step->op->regions[r]) {
+    FOR_EACH_BLOCK (block, &step->op->regions[r]) {
       const Code *code = code_of(plan, block);
       first_inside = MIN(first_inside, code->first_argument);
       for (const Step *inner = code->steps; inner < code->steps + code_length(code); inner++) {
@@ -199,7 +199,7 @@ static bool compile_step(Compiler *compiler, Step *step) {
 
 static bool compile_regions(Compiler *compiler, const Op *parent) {
   for (uint32_t r = 0; r < parent->region_count; r++) {
-    FOR_EACH_BLOCK(block, &parent->regions[r]) {
+    FOR_EACH_BLOCK (block, &parent->regions[r]) {
       Code *code = code_of(compiler->plan, block);
       for (uint32_t i = 0; i < code_length(code); i++)
         if (!compile_step(compiler, &code->steps[i]))
@@ -232,7 +232,8 @@ static void schedule_all(RunPlan *plan) {
 
 bool plan_compile(RunPlan *plan, Context *context, Op *entry, RunMode mode, uint32_t threads) {
   *plan = (RunPlan){.context = context, .mode = mode, .threads = threads};
-  plan->code_of_block = ARENA_ARRAY(&plan->arena, Code *, context->block_count + 1);
+  plan->block_limit = context->block_count + 1;
+  plan->code_of_block = ARENA_ARRAY(&plan->arena, Code *, plan->block_limit);
   plan->slot_of_value = ARENA_ARRAY(&plan->arena, uint32_t, context->value_count + 1);
   function_of(plan, entry);
   Compiler compiler = {plan};
@@ -251,9 +252,9 @@ bool plan_compile(RunPlan *plan, Context *context, Op *entry, RunMode mode, uint
 }
 
 void plan_free(RunPlan *plan) {
-  VEC_FOR_EACH(function, &plan->functions)
+  VEC_FOR_EACH (function, &plan->functions)
     VEC_FREE(&(*function)->callees);
-  VEC_FOR_EACH(constant, &plan->constants)
+  VEC_FOR_EACH (constant, &plan->constants)
     datum_release(&(Datum){(*constant)->tensor});
   VEC_FREE(&plan->functions);
   VEC_FREE(&plan->constants);

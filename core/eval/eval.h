@@ -98,7 +98,8 @@ void eval_warning(Eval *eval, const char *code, const char *format, ...) PRINTF_
 // Appends to the run's trace. Ops that trace never run out of order.
 void eval_trace(Eval *eval, Text text);
 
-//===--- For `plan` hooks, which run once for each op, on one thread, and may use the context ---===//
+//===--- For `plan` hooks, which run once for each op, on one thread, and may use the context
+//---===//
 
 Context *plan_context(RunPlan *plan);
 RunMode plan_mode(const RunPlan *plan);

@@ -134,8 +134,9 @@ static bool run_region(Eval *eval, const Region *region, Datum *arguments, Datum
   if (!region->first)
     return true;
   if (UNLIKELY(eval->depth == MAX_RUN_DEPTH || STACK_POINTER < eval->stack_limit))
-    return eval_error(eval, "nests calls and regions too deeply to run, %u levels in %u calls: is "
-                            "the recursion endless?",
+    return eval_error(eval,
+                      "nests calls and regions too deeply to run, %u levels in %u calls: is "
+                      "the recursion endless?",
                       eval->depth, eval->call_depth);
   Step *step = eval->step;
   uint32_t outer_final_depth = eval->final_depth;

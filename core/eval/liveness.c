@@ -61,7 +61,7 @@ static void trace_across_blocks(Liveness *liveness, BlockState *blocks, const Va
                                 uint32_t slot) {
   Block *home = value_block(value);
   BlockList pending = {0}, live_out = {0};
-  FOR_EACH_USE(use, value) {
+  FOR_EACH_USE (use, value) {
     Op *user = ancestor_in_region(use->owner, home->region);
     if (user && user->block != home)
       mark_live_in(blocks, &pending, user->block, slot);
@@ -72,7 +72,7 @@ static void trace_across_blocks(Liveness *liveness, BlockState *blocks, const Va
   }
   while (pending.count) {
     Block *block = VEC_POP(&pending);
-    FOR_EACH_USE(branch, &block->label) {
+    FOR_EACH_USE (branch, &block->label) {
       Block *from = branch->owner->block;
       liveness->visits++;
       if (blocks[from->scratch].live_out_mark == slot + 1)
@@ -84,7 +84,7 @@ static void trace_across_blocks(Liveness *liveness, BlockState *blocks, const Va
         mark_live_in(blocks, &pending, from, slot);
     }
   }
-  VEC_FOR_EACH(from, &live_out) {
+  VEC_FOR_EACH (from, &live_out) {
     release_on_dead_edges(blocks, (*from)->last, slot);
     liveness->visits += (*from)->last->successor_count;
   }
@@ -123,11 +123,11 @@ static void mark_regions_of(Liveness *liveness, const Step *step, const SlotList
   for (uint32_t r = 0; r < step->op->region_count; r++) {
     const Region *region = &step->op->regions[r];
     // With branches in it, one run of a region may pass a use many times.
-    VEC_FOR_EACH(slot, ending)
+    VEC_FOR_EACH (slot, ending)
       liveness->slots[*slot].live = region->first != region->last;
     mark_region(liveness, region, depth + 1);
   }
-  VEC_FOR_EACH(slot, ending)
+  VEC_FOR_EACH (slot, ending)
     liveness->slots[*slot].live = true;
 }
 
@@ -166,7 +166,7 @@ static void mark_wave(Liveness *liveness, Step *wave, uint32_t depth) {
 }
 
 static void mark_block(Liveness *liveness, Code *code, BlockState *state, uint32_t depth) {
-  VEC_FOR_EACH(slot, &state->live_out)
+  VEC_FOR_EACH (slot, &state->live_out)
     liveness->slots[*slot].live = true;
   SlotList wave_starts = {0};
   for (uint32_t i = 0; i < code_length(code); i += code->steps[i].wave_size)
@@ -180,7 +180,7 @@ static void mark_block(Liveness *liveness, Code *code, BlockState *state, uint32
 
 // Leaves nothing of this region live for the next block.
 static void forget_block(Liveness *liveness, const Code *code, BlockState *state, uint32_t depth) {
-  VEC_FOR_EACH(slot, &state->live_out)
+  VEC_FOR_EACH (slot, &state->live_out)
     liveness->slots[*slot].live = false;
   VEC_FREE(&state->live_out);
   for (const Step *step = code->steps; step < code->steps + code_length(code); step++)
@@ -191,17 +191,17 @@ static void forget_block(Liveness *liveness, const Code *code, BlockState *state
 
 static void mark_region(Liveness *liveness, const Region *region, uint32_t depth) {
   uint32_t block_count = 0;
-  FOR_EACH_BLOCK(block, region)
+  FOR_EACH_BLOCK (block, region)
     block->scratch = block_count++;
   BlockState *blocks = block_count > 1 ? allocate_zeroed(block_count, sizeof *blocks) : NULL;
-  FOR_EACH_BLOCK(block, region) {
+  FOR_EACH_BLOCK (block, region) {
     for (uint32_t i = 0; i < block->argument_count; i++)
       define_value(liveness, blocks, block->arguments[i], depth);
-    FOR_EACH_OP(op, block)
+    FOR_EACH_OP (op, block)
       for (uint32_t i = 0; i < op->result_count; i++)
         define_value(liveness, blocks, op_result(op, i), depth);
   }
-  FOR_EACH_BLOCK(block, region) {
+  FOR_EACH_BLOCK (block, region) {
     Code *code = code_of(liveness->plan, block);
     mark_block(liveness, code, blocks ? &blocks[block->scratch] : &(BlockState){0}, depth);
     if (blocks)

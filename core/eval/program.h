@@ -80,7 +80,8 @@ struct RunPlan {
   Map function_of_op;
   VEC(Function *) functions; // the entry first
   Code **code_of_block;      // by id
-  uint32_t *slot_of_value;   // by id
+  uint32_t block_limit;
+  uint32_t *slot_of_value; // by id
   VEC(CachedConstant *) constants;
   VEC(TfheKeySpec) keys;
   VEC(Op *) key_users; // for each key, the first op that needs it

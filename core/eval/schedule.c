@@ -41,7 +41,8 @@ static void add_summary(Summary *sum, Summary part) {
 static double elapsed_side_by_side(const RunPlan *plan, double count, double work_ms,
                                    double longest_ms) {
   double rounds = ceil(count / plan->threads);
-  return fmax(fmax(work_ms / plan->threads, longest_ms), fmin(work_ms / fmax(count, 1), longest_ms) * rounds);
+  return fmax(fmax(work_ms / plan->threads, longest_ms),
+              fmin(work_ms / fmax(count, 1), longest_ms) * rounds);
 }
 
 // A sequential loop stays out, so that a lost `parallel` mark costs what it seems to cost.
@@ -193,7 +194,7 @@ static Summary summarize_wave(const RunPlan *plan, const Step *wave) {
 static Summary schedule_region(Scheduler *scheduler, const Region *region) {
   const RunPlan *plan = scheduler->plan;
   Summary sum = {0};
-  FOR_EACH_BLOCK(block, region) {
+  FOR_EACH_BLOCK (block, region) {
     Code *code = code_of(plan, block);
     for (uint32_t i = 0; i < code_length(code); i++)
       summarize_step(scheduler, &code->steps[i]);

@@ -73,8 +73,8 @@ void eval_warning(Eval *eval, const char *code, const char *format, ...) {
   va_end(arguments);
   const Op *op = eval->step->op;
   pthread_mutex_lock(&machine->lock);
-  op_report(machine->plan->context, SEVERITY_WARNING, op, "'%s' op %s", op_name(op), message)->code =
-      code;
+  op_report(machine->plan->context, SEVERITY_WARNING, op, "'%s' op %s", op_name(op), message)
+      ->code = code;
   pthread_mutex_unlock(&machine->lock);
 }
 

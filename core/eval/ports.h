@@ -1,0 +1,64 @@
+// A function as its caller sees it: the values that go in and come out, and how each is encrypted.
+#pragma once
+
+#include "eval/encoding.h"
+#include "support/json.h"
+
+// One input or output. With CRT encoding it may be several arguments or results of the function.
+typedef struct {
+  const char *label; // for messages: "argument 0 (%x)"
+  Text name;
+  Loc loc;
+  Type *type;
+  uint32_t first, value_count; // among the function's arguments or results
+  uint32_t rank;               // the leading axes of `type`: those that the caller sees
+  bool encrypted;
+  Encoding encoding;
+} Port;
+
+typedef struct {
+  Port *items;
+  uint32_t count;
+} Ports;
+
+typedef struct {
+  Op *function;
+  const char *name;
+  Type *type;
+  Ports arguments, results;
+} Signature;
+
+// `entry` is empty for the only public function, else `main`. The context owns the memory.
+bool find_signature(Signature *signature, Context *context, Op *module, Text entry);
+
+// The type of each number of a port that is not encrypted.
+static inline const Type *port_number_type(const Port *port) {
+  const Type *element = element_type(port->type);
+  return element->kind == TYPE_COMPLEX ? element->element : element;
+}
+static inline bool port_is_complex(const Port *port) {
+  return element_type(port->type)->kind == TYPE_COMPLEX;
+}
+
+// The integers that a port accepts. A signless type takes both readings of its bits.
+typedef struct {
+  int64_t min;
+  uint64_t max;
+} IntegerRange;
+
+IntegerRange port_range(const Port *port);
+// Whether its outputs are read as signed.
+bool port_is_signed(const Port *port);
+
+// What a port holds in the clear: each number as 64 bits, integers sign-extended if negative.
+typedef struct {
+  uint32_t rank;
+  int64_t shape[MAX_RANK];
+  VEC(uint64_t) numbers;
+} Plain;
+
+// Reads `[[1, 2], "3"]` into one zeroed Plain for each argument port.
+bool read_inputs(Plain *inputs, Context *context, const Signature *signature, Text text);
+void write_output(Json *json, const Port *port, const Plain *output);
+// As a number where that is exact, else as a decimal string.
+void write_integer(Json *json, const char *key, uint64_t bits, bool is_signed);
