@@ -27,17 +27,19 @@ static uint32_t switched_body(const TfheRotation *rotation, const TfheKeySpec *s
   return word_to_power(body >> dropped << dropped, spec->ring);
 }
 
-// The tables, interleaved and divided by X^body, with no mask.
-static void start_accumulator(const TfheRotation *rotation, const TfheKeySpec *spec) {
+// The tables, interleaved and divided by X^body.
+static void start_accumulator(const TfheRotation *rotation, const TfheKey *key) {
+  const TfheKeySpec *spec = &key->spec;
   uint32_t size = tfhe_polynomial_size(spec->ring), start = switched_body(rotation, spec);
   uint32_t group = UINT32_C(1) << tfhe_ceil_log2(rotation->outputs);
-  memset(rotation->accumulator, 0, gadget_glwe_doubles(spec->ring) * sizeof(double));
+  memcpy(rotation->accumulator, key->blank, gadget_glwe_doubles(spec->ring) * sizeof(double));
   double *body = rotation->accumulator + spec->ring.glwe_dimension * gadget_stride(spec->ring);
   for (uint32_t i = 0; i < size; i += group) {
     uint32_t index = (start + i) & (size - 1);
     for (size_t table = 0; table < rotation->outputs; table++) {
       uint64_t entry = rotation->tables[rotation->constant ? table : table * size + index];
-      body[i + table] = torus_from_word((start + i) & size ? 0 - entry : entry);
+      body[i + table] =
+          torus_from_word(torus_to_word(body[i + table]) + ((start + i) & size ? 0 - entry : entry));
     }
   }
 }
@@ -49,7 +51,7 @@ bool tfhe_blind_rotate(const TfheRotation *rotations, uint32_t count, const Tfhe
   if (!scratch)
     return false;
   for (uint32_t i = 0; i < count; i++)
-    start_accumulator(&rotations[i], spec);
+    start_accumulator(&rotations[i], key);
   for (uint32_t bit = 0; bit < spec->input_dimension && !control_cancelled(control); bit++) {
     for (const TfheRotation *next = rotations; next < rotations + count; next++) {
       uint64_t word = round_word(next->input[bit], dropped_bits(spec->ring, next->outputs));

@@ -32,6 +32,16 @@ void gadget_set_row(Complex2 *gadget, const GadgetShape *shape, uint32_t row, co
   }
 }
 
+void gadget_get_row(double *glwe, const Complex2 *gadget, const GadgetShape *shape, uint32_t row,
+                    Complex2 *scratch) {
+  for (size_t i = 0; i < pair_count(shape->ring); i++)
+    for (uint32_t column = 0; column < shape->columns; column++)
+      gadget_spectrum(scratch, shape->ring, column)[i] =
+          gadget[(i * shape->rows + row) * shape->columns + column];
+  memset(glwe, 0, gadget_glwe_doubles(shape->ring) * sizeof *glwe);
+  gadget_accumulate(glwe, scratch, shape, 0);
+}
+
 // A stretch of a rotated polynomial in which neither half wraps round.
 typedef struct {
   const F64x2 *re, *im;

@@ -46,6 +46,10 @@ void gadget_set(Complex2 *gadget, const GadgetShape *shape, uint32_t row, uint32
 void gadget_set_row(Complex2 *gadget, const GadgetShape *shape, uint32_t row, const double *glwe,
                     Complex2 *scratch);
 
+// The other way, through a spectrum of scratch for each column.
+void gadget_get_row(double *glwe, const Complex2 *gadget, const GadgetShape *shape, uint32_t row,
+                    Complex2 *scratch);
+
 // Writes the spectra of the digits of plus * X^rotation - minus, one for each level. `rotation` is
 // below 2N. It overwrites the spare coefficient of `plus`.
 void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposition decomposition,

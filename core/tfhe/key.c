@@ -22,6 +22,7 @@ void tfhe_key_free(TfheKey *key) {
     return;
   free((void *)key->shape.fft);
   free(key->data);
+  free(key->blank);
   free(key);
 }
 

@@ -13,6 +13,10 @@ struct TfheKey {
   TfheKeySpec spec;
   GadgetShape shape; // of a ring key, which owns the transform
   void *data;
+  // Of a bootstrap key: a GLWE ciphertext of next to nothing, to which a rotation adds its table.
+  // The digits of a bare table have the same few large frequencies as the secret key, and would
+  // multiply the transform's error by up to N/4.
+  double *blank;
 };
 
 // Its data is not initialized. NULL if memory runs out.

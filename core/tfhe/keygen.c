@@ -48,6 +48,16 @@ static bool fill_keyswitch_rows(void *data, uint32_t first, uint32_t count) {
   return true;
 }
 
+// The last row of a GGSW encrypts at most the smallest weight, in one coefficient.
+static bool make_blank(TfheKey *key) {
+  size_t doubles = gadget_glwe_doubles(key->spec.ring);
+  key->blank = gadget_allocate(2 * (uint64_t)doubles);
+  if (key->blank)
+    gadget_get_row(key->blank, key->data, &key->shape, key->shape.rows - 1,
+                   (Complex2 *)(key->blank + doubles));
+  return key->blank;
+}
+
 // Two keys that shared a stream would share masks and noise, and their difference would be clear.
 static TfheSeed seed_for(const TfheKeySpec *spec, const TfheSeed *seed) {
   const uint32_t name[] = {spec->kind,
@@ -75,7 +85,7 @@ TfheKey *tfhe_key_generate(const TfheKeySpec *spec, const TfheSecretKey *input,
                     ? tfhe_for_batches(spec->input_dimension, BITS_PER_TASK, fill_keyswitch_rows,
                                        &keygen, pool, control)
                     : tfhe_fill_ring_key(&keygen);
-  if (filled)
+  if (filled && (spec->kind != TFHE_BOOTSTRAP_KEY || make_blank(keygen.key)))
     return keygen.key;
   tfhe_key_free(keygen.key);
   return NULL;
