@@ -1,0 +1,3 @@
+#include "dialects/dialects.h"
+
+const Dialect concrete_dialect = {.name = "Concrete"};

@@ -1,0 +1,3 @@
+#include "dialects/tfhe/tfhe.h"
+
+const Dialect tfhe_dialect = {.name = "TFHE"};
