@@ -17,6 +17,7 @@ typedef struct {
   Pool *pool;
   pthread_t thread;
   Loop *innermost;
+  uint32_t loops_begun;
   bool used;
 } Worker;
 
@@ -26,9 +27,21 @@ struct Pool {
   pthread_key_t own_worker; // unset on the outside thread, which is worker 0
   Loop *oldest;
   bool closing;
+  PoolObserver *observer;
+  void *observer_data;
   uint32_t size;
   Worker workers[];
 };
+
+static void run_iteration(Worker *worker, const Loop *loop, uint32_t index) {
+  const Pool *pool = worker->pool;
+  uint32_t number = (uint32_t)(worker - pool->workers), loops_before = worker->loops_begun;
+  double start_ms = pool->observer ? now_ms() : 0;
+  worker->used = true;
+  loop->task(loop->data, index, number);
+  if (pool->observer && worker->loops_begun == loops_before)
+    pool->observer(pool->observer_data, number, start_ms, now_ms());
+}
 
 static void run_iterations(Worker *worker, Loop *loop) {
   Loop *outer = worker->innermost;
@@ -37,8 +50,7 @@ static void run_iterations(Worker *worker, Loop *loop) {
     uint64_t index = atomic_fetch_add_explicit(&loop->next, 1, memory_order_relaxed);
     if (index >= loop->count)
       break;
-    worker->used = true;
-    loop->task(loop->data, (uint32_t)index, (uint32_t)(worker - worker->pool->workers));
+    run_iteration(worker, loop, (uint32_t)index);
   }
   worker->innermost = outer;
 }
@@ -152,11 +164,17 @@ uint32_t pool_available(Pool *pool) {
 bool pool_for(Pool *pool, Control *control, uint32_t count, PoolTask *task, void *data) {
   Worker *worker = own_worker(pool);
   Loop loop = {task, data, control, count, .enclosing = worker->innermost};
+  worker->loops_begun++;
   if (count > 1 && pool->size > 1)
     share_loop(worker, &loop);
   else
     run_iterations(worker, &loop);
   return !control_cancelled(control);
+}
+
+void pool_observe(Pool *pool, PoolObserver *observer, void *data) {
+  pool->observer = observer;
+  pool->observer_data = data;
 }
 
 uint32_t pool_take_workers_used(Pool *pool) {

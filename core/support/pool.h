@@ -23,5 +23,10 @@ bool pool_for(Pool *pool, Control *control, uint32_t count, PoolTask *task, void
 // How many threads would work on a loop that began now: a hint for cutting work into parts.
 uint32_t pool_available(Pool *pool);
 
+// Called on the worker after each iteration that ran no loop of its own, with times from `now_ms`.
+typedef void PoolObserver(void *data, uint32_t worker, double start_ms, double end_ms);
+// NULL stops observing. Not during a loop.
+void pool_observe(Pool *pool, PoolObserver *observer, void *data);
+
 // How many threads, the caller among them, have worked since the last call. Not during a loop.
 uint32_t pool_take_workers_used(Pool *pool);

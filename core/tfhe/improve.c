@@ -76,75 +76,88 @@ static double choose_base(TfheParameters *set, TfheDecomposition *decomposition,
   return least;
 }
 
-static double failure_at(Search *search, uint32_t lwe_dimension) {
-  search->set->lwe_dimension = lwe_dimension;
-  choose_base(search->set, &search->set->keyswitch, keyswitch_variance);
-  return failure(search);
-}
-
+// Whether the candidate, as it stands but for n, would be the best so far.
 static bool affordable_at(Search *search, uint32_t lwe_dimension) {
   search->set->lwe_dimension = lwe_dimension;
   return cost(search) < search->best_cost;
 }
 
-// As n grows the keyswitch gets quieter and all else noisier, so failure falls and then rises.
-// True if no n above this one is wanted.
-static bool is_enough(Search *search, uint32_t lwe_dimension) {
-  double here = failure_at(search, lwe_dimension);
-  return here <= search->bound || failure_at(search, lwe_dimension + 1) > here;
+// With 0 levels it takes the quietest keyswitch: one bit a level, down to the noise of the key.
+static double failure_at(Search *search, uint32_t lwe_dimension, uint32_t levels) {
+  TfheParameters *set = search->set;
+  uint32_t bits = tfhe_secure_modulus_bits(lwe_dimension) - 3;
+  set->lwe_dimension = lwe_dimension;
+  set->keyswitch = (TfheDecomposition){levels ? levels : bits, levels ? bits / (levels + 1) + 1 : 1};
+  if (levels)
+    choose_base(set, &set->keyswitch, keyswitch_variance);
+  return failure(search);
 }
 
-static bool is_too_dear(Search *search, uint32_t lwe_dimension) {
-  return !affordable_at(search, lwe_dimension);
-}
-
-// The first n from the minimum up to `last` at which `holds`, or else `last`.
-static uint32_t bisect(Search *search, uint32_t last, bool (*holds)(Search *, uint32_t)) {
-  uint32_t first = TFHE_MIN_DIMENSION;
-  while (first < last) {
-    uint32_t middle = (first + last) / 2;
-    if (holds(search, middle))
-      last = middle;
+// The least n from `first` to `last` that meets the bound, or 0. As n grows the keyswitch gets
+// quieter and all else noisier, so failure falls and then rises.
+static uint32_t least_dimension(Search *search, uint32_t first, uint32_t last, uint32_t levels) {
+  uint32_t found = 0;
+  for (uint32_t middle = last; first <= last; middle = (first + last) / 2) {
+    double here = failure_at(search, middle, levels);
+    if (here <= search->bound)
+      found = middle;
+    if (found == middle || (!found && failure_at(search, middle - 1, levels) < here))
+      last = middle - 1;
     else
       first = middle + 1;
+  }
+  return found;
+}
+
+// The largest n from `first` to `last` that is affordable, or else the one before `first`.
+static uint32_t largest_affordable(Search *search, uint32_t first, uint32_t last, uint32_t levels) {
+  search->set->keyswitch = (TfheDecomposition){levels, 1};
+  if (!affordable_at(search, first))
+    return first - 1;
+  for (uint32_t middle = last; first < last; middle = (first + last + 1) / 2) {
+    if (affordable_at(search, middle))
+      first = middle;
+    else
+      last = middle - 1;
   }
   return last;
 }
 
 static void try_keyswitches(Search *search) {
-  TfheParameters *set = search->set;
-  uint32_t limit = MAX_LWE_DIMENSION;
-  for (uint32_t levels = 1; levels <= MAX_LEVELS; levels++) {
-    set->keyswitch = (TfheDecomposition){levels, MAX(14 / levels, 1)};
-    limit = bisect(search, limit, is_too_dear);
-    if (limit == TFHE_MIN_DIMENSION)
-      return;
-    if (!is_enough(search, limit))
+  uint32_t last = largest_affordable(search, TFHE_MIN_DIMENSION, MAX_LWE_DIMENSION, 1);
+  uint32_t first = least_dimension(search, TFHE_MIN_DIMENSION, last, 0);
+  for (uint32_t levels = 1; first && first <= last && levels <= MAX_LEVELS; levels++) {
+    last = largest_affordable(search, first, last, levels);
+    uint32_t found = least_dimension(search, first, last, levels);
+    if (!found)
       continue;
-    failure_at(search, bisect(search, limit, is_enough));
+    failure_at(search, found, levels);
     consider(search);
+    last = found - 1;
   }
 }
 
-// Whether the candidate could win with the cheapest keyswitch imaginable.
-static bool could_be_cheaper(Search *search) {
+// What the candidate would cost with the least n and the cheapest keyswitch.
+static double least_cost(Search *search) {
+  search->set->lwe_dimension = TFHE_MIN_DIMENSION;
   search->set->keyswitch = (TfheDecomposition){1, 1};
-  return affordable_at(search, TFHE_MIN_DIMENSION);
+  return cost(search);
 }
 
-// Whether it could meet the bound with a keyswitch free of noise.
+// Whether it would meet the bound with the least n and a keyswitch free of noise.
 static bool could_succeed(Search *search) {
   search->set->lwe_dimension = TFHE_MIN_DIMENSION;
   search->set->keyswitch = (TfheDecomposition){0};
   return failure(search) <= search->bound;
 }
 
-// The packing key is small and quick, so it gets levels until it adds little to the noise.
-static void choose_circuit(TfheParameters *set, uint32_t levels) {
+// The packing key is small and quick, so it gets levels until it adds little to the bootstrap's
+// noise. The widest digits make that noise all there is to compare.
+static void choose_packing(TfheParameters *set) {
   set->lwe_dimension = USUAL_LWE_DIMENSION;
+  set->circuit = (TfheDecomposition){2, TFHE_MAX_BASE_LOG};
   set->packing = (TfheDecomposition){MAX_LEVELS, 2};
-  set->circuit.levels = levels;
-  double floor = choose_base(set, &set->circuit, wop_variance);
+  double floor = wop_variance(set);
   set->packing = (TfheDecomposition){2, TFHE_MAX_PACKING_BASE_LOG};
   while (choose_base(set, &set->packing, wop_variance) > 1.25 * floor &&
          set->packing.levels < MAX_LEVELS)
@@ -152,30 +165,66 @@ static void choose_circuit(TfheParameters *set, uint32_t levels) {
 }
 
 static void try_circuits(Search *search) {
+  TfheParameters *set = search->set;
+  choose_packing(set);
   for (uint32_t levels = 1; levels < TFHE_MAX_OUTPUTS; levels++) {
-    choose_circuit(search->set, levels);
-    if (!could_be_cheaper(search))
+    set->lwe_dimension = USUAL_LWE_DIMENSION;
+    set->circuit = (TfheDecomposition){levels, MIN(set->circuit.base_log, 12)};
+    choose_base(set, &set->circuit, wop_variance);
+    if (!could_succeed(search))
+      continue;
+    if (least_cost(search) >= search->best_cost)
       return;
-    if (could_succeed(search))
-      try_keyswitches(search);
+    try_keyswitches(search);
   }
 }
 
-static void try_bootstraps(Search *search, bool by_wop) {
+// A ring, with the fewest bootstrap levels that are yet to be tried on it.
+typedef struct {
+  TfheParameters set;
+  double variance, least_cost;
+} Lead;
+
+static void add_level(Search *search, Lead *lead) {
   TfheParameters *set = search->set;
-  for (uint32_t levels = 1; levels <= MAX_LEVELS; levels++) {
-    set->bootstrap = (TfheDecomposition){levels, 44 / (levels + 1)};
-    set->lwe_dimension = USUAL_LWE_DIMENSION;
-    choose_base(set, &set->bootstrap, bootstrap_variance);
-    if (by_wop)
-      set->circuit = set->packing = (TfheDecomposition){1, 8};
-    if (!could_be_cheaper(search))
+  *set = lead->set;
+  set->lwe_dimension = USUAL_LWE_DIMENSION;
+  set->bootstrap.levels++;
+  set->bootstrap.base_log = tfhe_ring_modulus_bits(set->ring) / (set->bootstrap.levels + 1) - 1;
+  double variance = choose_base(set, &set->bootstrap, bootstrap_variance);
+  bool spent = set->bootstrap.levels > MAX_LEVELS || variance > 0.9 * lead->variance;
+  *lead = (Lead){*set, variance, spent ? INFINITY : least_cost(search)};
+}
+
+// Cheapest first, so that the first success rules out most of the rest.
+static void follow_leads(Search *search, Lead *leads, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    add_level(search, &leads[i]);
+  for (;;) {
+    Lead *cheapest = leads;
+    for (Lead *lead = leads; lead < leads + count; lead++)
+      cheapest = lead->least_cost < cheapest->least_cost ? lead : cheapest;
+    if (cheapest->least_cost >= search->best_cost)
       return;
-    if (by_wop)
+    *search->set = cheapest->set;
+    if (search->set->circuit.levels)
       try_circuits(search);
     else if (could_succeed(search))
       try_keyswitches(search);
+    add_level(search, cheapest);
   }
+}
+
+// Writes a set without levels for each ring worth trying, and returns their number.
+static uint32_t list_rings(Lead *leads, bool by_wop) {
+  uint32_t count = 0;
+  TfheDecomposition wop = {by_wop, by_wop};
+  for (uint32_t log_size = TFHE_MIN_LOG_SIZE; log_size <= TFHE_MAX_LOG_SIZE; log_size++)
+    // Once the noise is at its floor, a further polynomial only adds to noise and cost.
+    for (uint32_t k = 1; k <= TFHE_MAX_GLWE_DIMENSION && (k - 1) << log_size < MAX_LWE_DIMENSION; k++)
+      if (k << log_size >= TFHE_MIN_DIMENSION)
+        leads[count++] = (Lead){{{k, log_size}, .circuit = wop, .packing = wop}, INFINITY};
+  return count;
 }
 
 double tfhe_improve_set(TfhePlan *plan, uint32_t set, double bound) {
@@ -189,19 +238,13 @@ double tfhe_improve_set(TfhePlan *plan, uint32_t set, double bound) {
     }
   }
   consider(&search);
-  for (uint32_t log_size = TFHE_MIN_LOG_SIZE; log_size <= TFHE_MAX_LOG_SIZE; log_size++) {
-    for (uint32_t k = TFHE_MAX_GLWE_DIMENSION; k >= 1; k--) {
-      *search.set = (TfheParameters){{k, log_size}};
-      uint32_t dimension = tfhe_big_dimension(search.set->ring);
-      // Once the noise is at its floor, a further polynomial only adds to noise and cost.
-      if (dimension < TFHE_MIN_DIMENSION ||
-          dimension - (UINT32_C(1) << log_size) >= MAX_LWE_DIMENSION)
-        continue;
-      if (bootstraps)
-        try_bootstraps(&search, by_wop);
-      else
-        consider(&search);
-    }
+  Lead leads[TFHE_MAX_LOG_SIZE * TFHE_MAX_GLWE_DIMENSION];
+  uint32_t count = list_rings(leads, by_wop);
+  if (bootstraps)
+    follow_leads(&search, leads, count);
+  for (uint32_t i = 0; !bootstraps && i < count; i++) {
+    *search.set = leads[i].set;
+    consider(&search);
   }
   *search.set = search.best;
   return search.best_cost;

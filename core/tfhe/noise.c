@@ -14,7 +14,10 @@
 #define PRODUCT_TAIL_ALLOWANCE 2.0
 
 // Of rounding to a multiple of 2^-bits.
-static double rounding_variance(uint32_t bits) { return ldexp(1.0 / 12, -2 * (int)bits); }
+static double rounding_variance(uint32_t bits) {
+  double step = 0x1p-64 * (double)(bits ? UINT64_C(1) << (64 - bits) : UINT64_MAX);
+  return step * step / 12;
+}
 
 static double remainder_variance(TfheDecomposition decomposition) {
   return rounding_variance(decomposition.levels * decomposition.base_log);

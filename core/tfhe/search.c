@@ -113,22 +113,35 @@ static uint32_t hardest_demand(const TfheProblem *problem) {
   return hardest;
 }
 
+// What the wide lookups alone would cost as bootstraps: quick to find, and mostly enough to rule
+// that out.
+static double cost_of_wide_bootstraps(const TfheProblem *problem, uint8_t *scratch_sets) {
+  TfheDemand *demands = allocate(problem->demand_count, sizeof *demands);
+  TfheProblem wide = *problem;
+  wide.demands = demands;
+  wide.demand_count = 0;
+  for (uint32_t i = 0; i < problem->demand_count; i++)
+    if (tfhe_demand_is_wide(problem, &problem->demands[i]))
+      demands[wide.demand_count++] = problem->demands[i];
+  double cost = solve(&wide, false, &(TfheSolution){0}, scratch_sets);
+  free(demands);
+  return cost;
+}
+
 TfheSolution tfhe_search(const TfheProblem *problem, uint8_t *set_of_group) {
-  bool has_wide = false, has_crt = false;
-  for (uint32_t i = 0; i < problem->demand_count; i++) {
+  bool has_wide = false;
+  for (uint32_t i = 0; i < problem->demand_count; i++)
     has_wide |= tfhe_demand_is_wide(problem, &problem->demands[i]);
-    has_crt |= problem->demands[i].kind == TFHE_DEMAND_CRT_LOOKUP;
-  }
-  TfheSolution solution = {TFHE_TOO_NOISY, hardest_demand(problem)};
-  double cost = has_crt ? INFINITY : solve(problem, false, &solution, set_of_group);
+  TfheSolution solution = {TFHE_TOO_NOISY, hardest_demand(problem)}, classic;
+  double cost = solve(problem, has_wide, &solution, set_of_group);
   if (!has_wide)
     return solution;
-  TfheSolution by_wop;
-  uint8_t *wop_sets = allocate(problem->group_count, 1);
-  if (solve(problem, true, &by_wop, wop_sets) < cost) {
-    solution = by_wop;
-    memcpy(set_of_group, wop_sets, problem->group_count);
+  uint8_t *classic_sets = allocate(problem->group_count, 1);
+  if (cost_of_wide_bootstraps(problem, classic_sets) < cost &&
+      solve(problem, false, &classic, classic_sets) < cost) {
+    solution = classic;
+    memcpy(set_of_group, classic_sets, problem->group_count);
   }
-  free(wop_sets);
+  free(classic_sets);
   return solution;
 }
