@@ -88,7 +88,7 @@ static void write_hex_blob(Buffer *out, const Attr *dense) {
 static void spell_literal(Speller *speller, const Attr *dense, bool allow_hex) {
   int64_t count = dense->type->element_count;
   uint64_t index = 0;
-  if (count == 0)
+  if (count == 0 && !dense->splat)
     return;
   if (dense->splat)
     write_element(speller->out, dense, 0);

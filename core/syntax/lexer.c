@@ -133,11 +133,21 @@ static bool is_second_dump(Lexer *lexer, const char *comment) {
   return lexer->dump_header != comment;
 }
 
+// Deeply nested programs are mostly indentation, which goes faster by whole words.
+static const char *skip_indentation(const Lexer *lexer, const char *at) {
+  const char *end = lexer->source->text.data + lexer->source->text.length;
+  while (end - at >= 8 && memcmp(at, "        ", 8) == 0)
+    at += 8;
+  return at;
+}
+
 Token lex(Lexer *lexer) {
   for (const char *at = lexer->next;;) {
     switch (*at) {
-    case ' ':
     case '\n':
+      at = skip_indentation(lexer, at + 1);
+      continue;
+    case ' ':
     case '\t':
     case '\r':
       at++;

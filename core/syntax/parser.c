@@ -86,6 +86,14 @@ static Op *as_module(Context *context, Block *top) {
   return module;
 }
 
+// The lexer skips the fences of a pasted code block, but cannot tell the prose around it from code.
+static void note_markdown(Context *context, const Source *source) {
+  const char *text = source->text.data, *fence = strstr(text, "\n```");
+  if (fence)
+    add_note(&context->diagnostics, source->start + (Position)(fence + 1 - text),
+             "this is a Markdown code fence; remove any text outside the code block");
+}
+
 Op *parse_module(Context *context, const Source *source) {
   Parser parser;
   begin(&parser, context, source, 0);
@@ -99,6 +107,8 @@ Op *parse_module(Context *context, const Source *source) {
   bool read = leave_region_scope(&parser) && check_values_resolved(&parser) &&
               resolve_deferred_locations(&parser);
   end(&parser);
+  if (!read)
+    note_markdown(context, source);
   return read ? as_module(context, top) : NULL;
 }
 
