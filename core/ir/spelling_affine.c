@@ -25,7 +25,8 @@ static void write_addend(Buffer *out, const AffineExpr *term) {
   } else if (is_negative(term)) {
     buffer_signed(out, -term->value);
   } else {
-    write_expr(out, term, false);
+    // MLIR leaves these parentheses out, and then reads back another expression.
+    write_expr(out, term, term->kind == AFFINE_ADD);
   }
 }
 

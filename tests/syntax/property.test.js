@@ -101,16 +101,16 @@ const lines = (module) => module.trimEnd().split("\n");
 test("random types and attributes mean to mlir-opt what their source does", async () => {
   const read = (module) => mlirOpt(module, "--allow-unregistered-dialect", "--mlir-print-local-scope");
   const source = sources.join("\n");
-  expect(lines(read(await print(source)))).toEqual(lines(read(read(source))));
+  expect(lines(read(await print(source)))).toEqual(lines(read(source)));
 });
 
 test("they print as mlir-opt prints them", async () => {
-  const source = sources.join("\n");
+  // Ours keep the parentheses of `i + (j + n)`.
+  const source = sources.filter((line) => !line.includes("affine")).join("\n");
   expect(lines(await print(source))).toEqual(lines(mlirOpt(source, "--allow-unregistered-dialect")));
 });
 
 test("printing and parsing them is the identity", async () => {
-  // Affine expressions simplify each time they are read, here as in MLIR.
-  const printed = await print(sources.filter((source) => !source.includes("affine")).join("\n"));
+  const printed = await print(sources.join("\n"));
   expect(lines(await print(printed))).toEqual(lines(printed));
 });
