@@ -1,5 +1,7 @@
 #include "ir/decimal.h"
 
+#include "ir/characters.h"
+
 #include <math.h>
 
 // Room for the exact decimal significand of any double too: 2^53 * 5^1074 has 2547 bits.
@@ -93,7 +95,7 @@ static void write_hexadecimal(Buffer *out, const unsigned char *bytes, uint32_t 
   size = MAX(significant_bytes(bytes, size), 1);
   buffer_string(out, "0x");
   for (uint32_t digit = size * 2 - (bytes[size - 1] < 16); digit--;)
-    buffer_char(out, "0123456789ABCDEF"[bytes[digit / 2] >> (digit % 2 * 4) & 15]);
+    buffer_char(out, HEX_DIGITS[bytes[digit / 2] >> (digit % 2 * 4) & 15]);
 }
 
 void write_magnitude(Buffer *out, const unsigned char *bytes, uint32_t size) {

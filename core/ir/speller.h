@@ -1,6 +1,7 @@
 // What is behind spelling.h, for the printer, which also shortens attributes.
 #pragma once
 
+#include "ir/characters.h"
 #include "ir/spelling.h"
 
 typedef struct Speller {
@@ -33,16 +34,7 @@ void write_name(Buffer *out, Text name);
 // `<...>`, it becomes `dialect<rest>`.
 void finish_dialect_symbol(Buffer *out, uint32_t start);
 
-#define HEX_DIGITS "0123456789ABCDEF"
-
 static inline void write_separator(Buffer *out, uint64_t index) {
   if (index)
     buffer_string(out, ", ");
-}
-
-static inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
-static inline bool is_letter(char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; }
-static inline bool starts_identifier(char c) { return is_letter(c) || c == '_'; }
-static inline bool continues_identifier(char c) {
-  return starts_identifier(c) || is_digit(c) || c == '$' || c == '.';
 }

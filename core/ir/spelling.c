@@ -36,7 +36,7 @@ void write_size(Buffer *out, int64_t size) {
 void finish_dialect_symbol(Buffer *out, uint32_t start) {
   char *dot = memchr(out->data + start, '.', out->length - start);
   const char *at = dot + 1, *end = out->data + out->length;
-  if (at < end && is_letter(*at)) {
+  if (at < end && starts_identifier(*at) && *at != '_') {
     while (at < end && continues_identifier(*at) && *at != '$')
       at++;
     if (at == end || (*at == '<' && end[-1] == '>'))

@@ -1,5 +1,5 @@
 // Compiles the text of a format. Spaces are decided here, by the rules of MLIR's op generator.
-#include "ir/speller.h"
+#include "ir/characters.h"
 #include "syntax/format_program.h"
 
 enum { MAX_STEPS = 64 };

@@ -1,7 +1,5 @@
 #include "syntax/lexer.h"
 
-#include "ir/speller.h"
-
 Lexer lexer_at(const Source *source, uint32_t offset) {
   return (Lexer){.source = source, .next = source->text.data + offset};
 }
@@ -24,8 +22,8 @@ static Token fail(Lexer *lexer, const char *at, const char *message) {
   return finish(lexer, TOKEN_ERROR, at, at);
 }
 
-static const char *skip_digits(const char *at) {
-  while (is_digit(*at))
+static const char *skip_all(const char *at, CharacterClass class) {
+  while (is_in_class(*at, class))
     at++;
   return at;
 }
@@ -37,14 +35,14 @@ static Token lex_number(Lexer *lexer, const char *start) {
       at++;
     return finish(lexer, TOKEN_INTEGER, start, at);
   }
-  at = skip_digits(at);
+  at = skip_all(at, IN_DECIMAL);
   if (*at != '.')
     return finish(lexer, TOKEN_INTEGER, start, at);
-  at = skip_digits(at + 1);
+  at = skip_all(at + 1, IN_DECIMAL);
   if (*at == 'e' || *at == 'E') {
     const char *digits = at + 1 + (at[1] == '+' || at[1] == '-');
     if (is_digit(*digits))
-      at = skip_digits(digits);
+      at = skip_all(digits, IN_DECIMAL);
   }
   return finish(lexer, TOKEN_FLOAT, start, at);
 }
@@ -67,19 +65,15 @@ static Token lex_string(Lexer *lexer, int kind, const char *start, const char *q
 }
 
 static Token lex_identifier(Lexer *lexer, int kind, const char *start) {
-  const char *at = start + 1;
-  while (continues_identifier(*at))
-    at++;
-  return finish(lexer, kind, start, at);
+  return finish(lexer, kind, start, skip_all(start + 1, IN_IDENTIFIER));
 }
 
 // prefixed-name ::= (`%` | `^` | `#` | `!`) (digit+ | (letter | [$._-]) (letter | digit | [$._-])*)
 static Token lex_prefixed(Lexer *lexer, int kind, const char *start) {
   const char *at = start + 1;
   if (is_digit(*at))
-    return finish(lexer, kind, start, skip_digits(at));
-  while (continues_identifier(*at) || *at == '-')
-    at++;
+    return finish(lexer, kind, start, skip_all(at, IN_DECIMAL));
+  at = skip_all(at, IN_PREFIXED_NAME);
   if (at == start + 1)
     return fail(lexer, start, "expected a name after this character");
   return finish(lexer, kind, start, at);

@@ -1,6 +1,7 @@
 // Splits MLIR text into tokens. PDLL's tokens are a subset, with `=>` read as `=` and `>`.
 #pragma once
 
+#include "ir/characters.h"
 #include "support/diagnostics.h"
 
 // A punctuation token's kind is its character: one of ( ) [ ] { } < > , : ; . = + - * / ? |
@@ -49,10 +50,3 @@ Text string_contents(Arena *arena, Text token);
 bool integer_token_value(Text token, uint64_t *value);
 
 static inline bool is_hex_integer(Text token) { return token.length > 2 && token.data[1] == 'x'; }
-
-// -1 for any other character.
-static inline int hex_digit_value(char c) {
-  if (c >= '0' && c <= '9')
-    return c - '0';
-  return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
-}

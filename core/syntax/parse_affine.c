@@ -1,6 +1,5 @@
 // Affine maps and integer sets.
 #include "ir/affine.h"
-#include "ir/speller.h"
 #include "syntax/parser_state.h"
 
 typedef struct {

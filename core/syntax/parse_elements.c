@@ -1,7 +1,7 @@
 // Dense and sparse elements. Their type follows them, so the parser skips ahead to it and comes
 // back: each number then goes straight to its bytes.
 #include "ir/dense.h"
-#include "ir/speller.h"
+#include "ir/spelling.h"
 #include "syntax/parser_state.h"
 
 // Nested lists of elements. Numbers are in `parser->elements`.
@@ -66,8 +66,11 @@ static bool parse_nested(Parser *parser, Literal *literal, uint32_t axis) {
   if (axis == MAX_RANK)
     return parser_error(parser, position, "the rank is past the limit of %d", MAX_RANK);
   uint32_t count = 0;
-  while (parse_list_item(parser, "[]", count) && parse_nested(parser, literal, axis + 1))
-    count++;
+  for (; parse_list_item(parser, "[]", count); count++) {
+    if (literal->has_rank && literal->rank == axis + 1)
+      count += append_plain_integers(parser, literal->element);
+    parse_nested(parser, literal, axis + 1);
+  }
   if ((literal->sized_axes >> axis & 1) && literal->shape[axis] != count)
     return parser_error(parser, position, "this list has %u elements, but those before it have %u",
                         count, (uint32_t)literal->shape[axis]);

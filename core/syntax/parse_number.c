@@ -39,14 +39,18 @@ static bool is_in_range(const Type *type, bool negative, bool top_bit) {
   return !top_bit || (type->signedness != SIGNED && type->kind != TYPE_INDEX);
 }
 
+static inline bool encode_word(void *bytes, bool negative, uint64_t magnitude, const Type *type) {
+  if (low_bits(magnitude, type->width) != magnitude)
+    return false;
+  uint64_t bits = negative ? low_bits(0 - magnitude, type->width) : magnitude;
+  memcpy(bytes, &bits, sizeof bits);
+  return !bits || is_in_range(type, negative, bits >> (type->width - 1));
+}
+
 static bool encode_narrow_integer(unsigned char *bytes, const Number *number, const Type *type) {
   uint64_t magnitude;
-  if (!integer_token_value(number->digits.text, &magnitude) ||
-      low_bits(magnitude, type->width) != magnitude)
-    return false;
-  uint64_t bits = number->negative ? low_bits(0 - magnitude, type->width) : magnitude;
-  memcpy(bytes, &bits, sizeof bits);
-  return !bits || is_in_range(type, number->negative, bits >> (type->width - 1));
+  return integer_token_value(number->digits.text, &magnitude) &&
+         encode_word(bytes, number->negative, magnitude, type);
 }
 
 static bool encode_wide_integer(unsigned char *bytes, const Number *number, const Type *type) {
@@ -98,6 +102,29 @@ bool append_number(Parser *parser, const Number *number, Type *type) {
   char *bytes = buffer_reserve(&parser->elements, size + WIDEST_FLOAT_BYTES);
   parser->elements.length += size;
   return encode_number(parser, (unsigned char *)bytes, number, type);
+}
+
+uint32_t append_plain_integers(Parser *parser, const Type *type) {
+  enum { SAFE_DIGITS = 19 };
+  if (!is_integer_or_index(type) || type->width > 64)
+    return 0;
+  uint32_t count = 0, size = dense_element_bytes(type);
+  const char *next = parser->token.text.data;
+  for (;; count++) {
+    bool negative = *next == '-';
+    const char *digits = next + negative, *end = digits;
+    uint64_t magnitude = 0;
+    for (; is_digit(*end); end++)
+      magnitude = magnitude * 10 + (uint64_t)(*end - '0');
+    if (*end != ',' || end == digits || end - digits > SAFE_DIGITS ||
+        !encode_word(buffer_reserve(&parser->elements, sizeof magnitude), negative, magnitude, type))
+      break;
+    parser->elements.length += size;
+    next = end + 1 + (end[1] == ' ');
+  }
+  if (count)
+    resume_at(parser, next);
+  return count;
 }
 
 Attr *parse_number_attr(Parser *parser, Type *type) {

@@ -1,5 +1,4 @@
 // The parts that generic and custom forms put an op together from.
-#include "ir/speller.h"
 #include "syntax/parser_state.h"
 
 bool parse_value_name(Parser *parser, OperandName *name) {

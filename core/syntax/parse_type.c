@@ -1,7 +1,7 @@
 // Builtin types.
 #include "ir/affine.h"
 #include "ir/floats.h"
-#include "ir/speller.h"
+#include "ir/spelling.h"
 #include "syntax/parser_state.h"
 
 enum { MAX_INTEGER_WIDTH = (1 << 24) - 1, LONGEST_KNOWN_TYPE = 120 };

@@ -114,6 +114,8 @@ typedef struct {
 bool parse_number(Parser *parser, Number *number);
 // Adds the number's bytes, laid out as in dense.h, to `parser->elements`.
 bool append_number(Parser *parser, const Number *number, Type *type);
+// A shortcut past the lexer for large tables: adds each `12,` that comes next, and counts them.
+uint32_t append_plain_integers(Parser *parser, const Type *type);
 // `type` is NULL if it follows the number, or is the default.
 Attr *parse_number_attr(Parser *parser, Type *type);
 

@@ -27,7 +27,7 @@ static void record(Printer *printer, Value *values, uint32_t count, Text text, u
 // Makes the draft safe to print after a `%`.
 static void sanitize(Buffer *draft) {
   for (uint32_t i = 0; i < draft->length; i++)
-    if (!continues_identifier(draft->data[i]) && draft->data[i] != '-')
+    if (!is_in_class(draft->data[i], IN_PREFIXED_NAME))
       draft->data[i] = '_';
   if (draft->length && is_digit(draft->data[0])) {
     buffer_char(draft, '_');
