@@ -42,6 +42,8 @@ void finish_dialect_symbol(Buffer *out, uint32_t start) {
     if (at == end || (*at == '<' && end[-1] == '>'))
       return;
   }
+  if (end[-1] == '-') // with the closing bracket it would be an arrow
+    return;
   *dot = '<';
   buffer_char(out, '>');
 }

@@ -117,7 +117,8 @@ uint32_t append_plain_integers(Parser *parser, const Type *type) {
     for (; is_digit(*end); end++)
       magnitude = magnitude * 10 + (uint64_t)(*end - '0');
     if (*end != ',' || end == digits || end - digits > SAFE_DIGITS ||
-        !encode_word(buffer_reserve(&parser->elements, sizeof magnitude), negative, magnitude, type))
+        !encode_word(buffer_reserve(&parser->elements, sizeof magnitude), negative, magnitude,
+                     type))
       break;
     parser->elements.length += size;
     next = end + 1 + (end[1] == ' ');

@@ -1,6 +1,7 @@
 /** Large modules of several shapes. Each function takes the rough number of ops to make. */
 
-const repeat = (count, make) => Array.from({ length: Math.ceil(count) }, (_, i) => make(i)).join("");
+const repeat = (count, make) =>
+  Array.from({ length: Math.ceil(count) }, (_, i) => make(i)).join("");
 
 // Eight ops from `%{from}` to `%{to}`: a duplicate, an identity, a constant to fold, a dead op.
 const arithmetic = (from, to, seed) => `\

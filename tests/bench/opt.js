@@ -32,7 +32,9 @@ function runOnce(words) {
 
 /** The fastest of the rounds. */
 const measure = (...words) =>
-  Array.from({ length: Number(values.rounds) }, () => runOnce(words)).sort((a, b) => a.ms - b.ms)[0];
+  Array.from({ length: Number(values.rounds) }, () => runOnce(words)).sort(
+    (a, b) => a.ms - b.ms,
+  )[0];
 
 const folder = mkdtempSync(join(tmpdir(), "toroscope-bench-"));
 try {

@@ -5,10 +5,9 @@
 #include <math.h>
 
 static void every_small_value_survives_a_double(void) {
-  static const char *const names[] = {"f16",        "bf16",       "tf32",          "f8E5M2",
-                                      "f8E4M3",     "f8E3M4",     "f8E4M3FN",      "f8E8M0FNU",
-                                      "f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ", "f6E2M3FN",
-                                      "f6E3M2FN",   "f4E2M1FN"};
+  static const char *const names[] = {
+      "f16",       "bf16",       "tf32",       "f8E5M2",        "f8E4M3",   "f8E3M4",   "f8E4M3FN",
+      "f8E8M0FNU", "f8E5M2FNUZ", "f8E4M3FNUZ", "f8E4M3B11FNUZ", "f6E2M3FN", "f6E3M2FN", "f4E2M1FN"};
   for (size_t i = 0; i < LENGTH_OF(names); i++) {
     const FloatFormat *format = float_format_named(text_of(names[i]));
     for (uint64_t bits = 0; bits >> format->width == 0; bits++) {

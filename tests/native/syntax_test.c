@@ -5,11 +5,12 @@
 #include "syntax/parser.h"
 #include "syntax/printer.h"
 
-static const char PROGRAM[] = "func.func @f(%x: i32) -> i32 attributes {a.b = affine_map<() -> ()>} {\n"
-                              "  %7 = arith.constant 1 : i32\n"
-                              "  %sum = arith.addi %x, %7 : i32\n"
-                              "  return %sum : i32\n"
-                              "}";
+static const char PROGRAM[] =
+    "func.func @f(%x: i32) -> i32 attributes {a.b = affine_map<() -> ()>} {\n"
+    "  %7 = arith.constant 1 : i32\n"
+    "  %sum = arith.addi %x, %7 : i32\n"
+    "  return %sum : i32\n"
+    "}";
 
 typedef struct {
   Context *context;
@@ -38,7 +39,8 @@ static void spans_count_the_alias_lines(void) {
   Buffer out = {0};
   OpSpans spans = {0};
   print_module(&out, f.context, f.module, &(PrintOptions){.spans = &spans});
-  const OpSpan expected[] = {{f.module, 2, 8}, {f.function, 3, 7}, {f.constant, 4, 4}, {f.sum, 5, 5}};
+  const OpSpan expected[] = {
+      {f.module, 2, 8}, {f.function, 3, 7}, {f.constant, 4, 4}, {f.sum, 5, 5}};
   CHECK(spans.count == 5, "%u spans", spans.count);
   CHECK(memcmp(spans.items, expected, sizeof expected) == 0, "%.*s", TEXT_ARGS(out));
   VEC_FREE(&spans);
@@ -88,7 +90,8 @@ static void broken_ir_takes_the_generic_form(void) {
 
 static void types_and_attributes_parse_inside_other_text(void) {
   Context *context = context_create(all_dialects);
-  const Source *source = add_source(&context->diagnostics, "patterns", text_of("x tensor<2xi8> 3 ~"));
+  const Source *source =
+      add_source(&context->diagnostics, "patterns", text_of("x tensor<2xi8> 3 ~"));
   uint32_t offset = 1;
   check_contains(type_text(context, parse_type_at(context, source, &offset)), "tensor<2xi8>");
   check_contains(attr_text(context, parse_attr_at(context, source, &offset)), "3 : i64");

@@ -99,7 +99,8 @@ const sources = fc.sample(attribute, { seed: 1, numRuns: 3000 }).map(holding);
 const lines = (module) => module.trimEnd().split("\n");
 
 test("random types and attributes mean to mlir-opt what their source does", async () => {
-  const read = (module) => mlirOpt(module, "--allow-unregistered-dialect", "--mlir-print-local-scope");
+  const read = (module) =>
+    mlirOpt(module, "--allow-unregistered-dialect", "--mlir-print-local-scope");
   const source = sources.join("\n");
   expect(lines(read(await print(source)))).toEqual(lines(read(source)));
 });
@@ -107,7 +108,9 @@ test("random types and attributes mean to mlir-opt what their source does", asyn
 test("they print as mlir-opt prints them", async () => {
   // Ours keep the parentheses of `i + (j + n)`.
   const source = sources.filter((line) => !line.includes("affine")).join("\n");
-  expect(lines(await print(source))).toEqual(lines(mlirOpt(source, "--allow-unregistered-dialect")));
+  expect(lines(await print(source))).toEqual(
+    lines(mlirOpt(source, "--allow-unregistered-dialect")),
+  );
 });
 
 test("printing and parsing them is the identity", async () => {
