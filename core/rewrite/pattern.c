@@ -28,7 +28,9 @@ bool give_reason(Rewriter *rw, Loc loc, const char *format, ...) {
   Engine *engine = engine_of(rw);
   va_list arguments;
   va_start(arguments, format);
-  engine->reason = (Reason){arena_vformat(&engine->reasons, format, arguments), loc};
+  bool is_literal = !strchr(format, '%');
+  engine->reason =
+      (Reason){is_literal ? format : arena_vformat(&engine->reasons, format, arguments), loc};
   va_end(arguments);
   return false;
 }

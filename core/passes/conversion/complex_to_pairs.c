@@ -1,0 +1,184 @@
+// A 1:N conversion: each complex number becomes its real and imaginary parts, in signatures, calls,
+// branches, ifs and loops too. Ops that must keep a complex value, such as those on tensors of
+// them, get it from `complex.create` and give it to `complex.re` and `complex.im`.
+#include "dialects/arith/arith.h"
+#include "dialects/cf/cf.h"
+#include "dialects/complex/complex.h"
+#include "dialects/func/func.h"
+#include "dialects/scf/scf.h"
+#include "passes/conversion/conversion_passes.h"
+#include "rewrite/conversion.h"
+
+// A pattern's operands are the parts of (a + bi) and (c + di), in this order.
+enum { A, B, C, D };
+// The values of `arith.cmpf`'s `predicate`.
+enum { ORDERED_EQUAL = 1, UNORDERED_OR_UNEQUAL = 13 };
+
+static bool split_complex_type(Rewriter *rw, Type *type, TypeRange *types) {
+  if (type->kind != TYPE_COMPLEX || type->element->kind != TYPE_FLOAT)
+    return false;
+  *types = copy_types(rw, TYPES(type->element, type->element));
+  return true;
+}
+
+static Type *convert_function_type(Rewriter *rw, Type *type) {
+  if (type->kind != TYPE_FUNCTION)
+    return type;
+  TypeRange inputs, results;
+  convert_types(rw, (TypeRange){type->members, type->input_count}, &inputs);
+  convert_types(rw, (TypeRange){function_results(type), function_result_count(type)}, &results);
+  return function_type(rw->context, inputs.items, inputs.count, results.items, results.count);
+}
+
+static Value *join_parts(Rewriter *rw, Type *type, ValueRange parts) {
+  return parts.count == 2 ? build_value(rw, COMPLEX_CREATE, type, NULL, parts) : NULL;
+}
+
+static bool take_parts(Rewriter *rw, TypeRange types, ValueRange inputs, Value **parts) {
+  if (types.count != 2 || inputs.count != 1)
+    return false;
+  parts[A] = BUILD(rw, COMPLEX_RE, types.items[A], inputs.items[0]);
+  parts[B] = BUILD(rw, COMPLEX_IM, types.items[B], inputs.items[0]);
+  return true;
+}
+
+static bool replace_by_parts(Rewriter *rw, Op *op, Value *real, Value *imaginary) {
+  replace_op_with_ranges(rw, op, &VALUES(real, imaginary));
+  return true;
+}
+
+// An arith op on parts, with the fast-math flags of the complex op that it helps to replace.
+static Value *on_parts(Rewriter *rw, const Op *op, OpKind kind, ValueRange parts) {
+  return build_value(rw, kind, parts.items[0]->type,
+                     ATTRS(rw, {"fastmath", op_attr(op, "fastmath")}), parts);
+}
+
+static bool split_constant(Rewriter *rw, Op *op, Value **operands) {
+  Attr *const *parts = op_attr(op, "value")->items;
+  Value *real = build_constant(rw, parts[A]);
+  return replace_by_parts(rw, op, real, build_constant(rw, parts[B]));
+}
+
+static bool split_create(Rewriter *rw, Op *op, Value **operands) {
+  return replace_by_parts(rw, op, operands[A], operands[B]);
+}
+
+static bool pick_part(Rewriter *rw, Op *op, Value **operands) {
+  replace_op(rw, op, operands[op->kind == COMPLEX_RE ? A : B]);
+  return true;
+}
+
+static bool split_sum(Rewriter *rw, Op *op, Value **operands) {
+  OpKind kind = op->kind == COMPLEX_ADD ? ARITH_ADDF : ARITH_SUBF;
+  Value *real = on_parts(rw, op, kind, VALUES(operands[A], operands[C]));
+  return replace_by_parts(rw, op, real, on_parts(rw, op, kind, VALUES(operands[B], operands[D])));
+}
+
+static bool split_product(Rewriter *rw, Op *op, Value **operands) {
+  Value *ac = on_parts(rw, op, ARITH_MULF, VALUES(operands[A], operands[C]));
+  Value *bd = on_parts(rw, op, ARITH_MULF, VALUES(operands[B], operands[D]));
+  Value *real = on_parts(rw, op, ARITH_SUBF, VALUES(ac, bd));
+  Value *bc = on_parts(rw, op, ARITH_MULF, VALUES(operands[B], operands[C]));
+  Value *ad = on_parts(rw, op, ARITH_MULF, VALUES(operands[A], operands[D]));
+  return replace_by_parts(rw, op, real, on_parts(rw, op, ARITH_ADDF, VALUES(bc, ad)));
+}
+
+static bool split_negation(Rewriter *rw, Op *op, Value **operands) {
+  Value *real =
+      op->kind == COMPLEX_NEG ? on_parts(rw, op, ARITH_NEGF, VALUES(operands[A])) : operands[A];
+  return replace_by_parts(rw, op, real, on_parts(rw, op, ARITH_NEGF, VALUES(operands[B])));
+}
+
+static bool split_comparison(Rewriter *rw, Op *op, Value **operands) {
+  Context *context = rw->context;
+  bool is_equal = op->kind == COMPLEX_EQ;
+  Attr *predicate =
+      integer_attr(context, context->i64, is_equal ? ORDERED_EQUAL : UNORDERED_OR_UNEQUAL);
+  Attr *attrs = ATTRS(rw, {"predicate", predicate});
+  Value *real = BUILD_WITH(rw, ARITH_CMPF, context->i1, attrs, operands[A], operands[C]);
+  Value *imaginary = BUILD_WITH(rw, ARITH_CMPF, context->i1, attrs, operands[B], operands[D]);
+  replace_op(rw, op, BUILD(rw, is_equal ? ARITH_ANDI : ARITH_ORI, context->i1, real, imaginary));
+  return true;
+}
+
+static bool split_select(Rewriter *rw, Op *op, Value **operands) {
+  ValueRange if_true = converted_operand(rw, 1), if_false = converted_operand(rw, 2);
+  Value **chosen = SCRATCH_ARRAY(rw, Value *, if_true.count);
+  for (uint32_t i = 0; i < if_true.count; i++)
+    chosen[i] = BUILD_WITH(rw, ARITH_SELECT, if_true.items[i]->type, op->attrs, operands[0],
+                           if_true.items[i], if_false.items[i]);
+  replace_op_with_ranges(rw, op, &(ValueRange){chosen, if_true.count});
+  return true;
+}
+
+#define SPLIT(kind, function, doc) PATTERN(kind, function, doc, .one_to_many = true)
+
+static const Pattern patterns[] = {
+    SPLIT(COMPLEX_CONSTANT, split_constant, "A constant becomes one for each part."),
+    SPLIT(COMPLEX_CREATE, split_create, "The operands are the parts."),
+    SPLIT(COMPLEX_RE, pick_part, "re(a + bi) is a."),
+    SPLIT(COMPLEX_IM, pick_part, "im(a + bi) is b."),
+    SPLIT(COMPLEX_ADD, split_sum, "(a + bi) + (c + di) becomes a + c and b + d."),
+    SPLIT(COMPLEX_SUB, split_sum, "(a + bi) - (c + di) becomes a - c and b - d."),
+    SPLIT(COMPLEX_MUL, split_product, "(a + bi)(c + di) becomes ac - bd and bc + ad."),
+    SPLIT(COMPLEX_NEG, split_negation, "-(a + bi) becomes -a and -b."),
+    SPLIT(COMPLEX_CONJ, split_negation, "The conjugate of a + bi becomes a and -b."),
+    SPLIT(COMPLEX_EQ, split_comparison, "a + bi = c + di becomes a = c and b = d."),
+    SPLIT(COMPLEX_NEQ, split_comparison, "a + bi != c + di becomes a != c or b != d."),
+    SPLIT(ARITH_SELECT, split_select, "Each part is selected on its own."),
+    {FUNC_FUNC, .rewrite = convert_function_signature},
+    {CF_BR, .rewrite = convert_branch},
+    {CF_COND_BR, .rewrite = convert_branch},
+    {CF_SWITCH, .rewrite = convert_branch},
+    {ANY_OP, .rewrite = reinstantiate},
+    {0},
+};
+
+// scf.parallel stays as it is: it reduces each value on its own, and a product needs both parts.
+static const LegalityRule target[] = {
+    {LEGAL},
+    {LEGAL_IF_TYPES_ARE, .dialect = "complex"},
+    {LEGAL_IF_TYPES_ARE, .dialect = "func"},
+    {LEGAL_IF_TYPES_ARE, .dialect = "cf"},
+    {LEGAL_IF_TYPES_ARE, .dialect = "scf"},
+    {LEGAL_IF_TYPES_ARE, ARITH_SELECT},
+    {LEGAL, SCF_PARALLEL},
+    {LEGAL, SCF_REDUCE},
+    {LEGAL, SCF_REDUCE_RETURN},
+    {0},
+};
+
+static bool run_complex_to_pairs(Pass *pass) {
+  Conversion conversion = {
+      .target = target,
+      .patterns = {patterns},
+      .types = {convert_function_type, split_complex_type},
+      // The dialect's folds take floating-point arithmetic to be exact.
+      .folding = FOLD_NEVER,
+      .dismiss_attributes_of = option_text(pass, "dismiss-attributes"),
+  };
+  Text boundary = option_text(pass, "boundary");
+  conversion.keep_casts = text_is(boundary, "cast");
+  if (text_is(boundary, "materialize")) {
+    conversion.types.materialize_source = join_parts;
+    conversion.types.materialize_target = take_parts;
+  }
+  return apply_conversion(pass->rewriter, pass->root, &conversion);
+}
+
+static const OptionDef options[] = {
+    {"boundary", OPTION_CHOICE, "materialize",
+     "What joins the parts to ops that keep complex values: complex ops, unrealized casts, or "
+     "nothing, which is an error.",
+     "materialize|cast|none"},
+    {"dismiss-attributes", OPTION_LIST, "", "Ops to rebuild without their attributes."},
+    {0},
+};
+
+const PassDef complex_to_pairs_pass = {
+    .name = "convert-complex-to-pairs",
+    .doc = "Replaces each complex number by its two parts, through calls, branches and loops.",
+    .options = options,
+    .run = run_complex_to_pairs,
+    .whole_module = true,
+};

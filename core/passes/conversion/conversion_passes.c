@@ -1,3 +1,0 @@
-#include "passes/pass.h"
-
-const PassDef *const conversion_passes[] = {NULL};

@@ -1,0 +1,33 @@
+#include "passes/conversion/conversion_passes.h"
+#include "rewrite/casts.h"
+#include "rewrite/record.h"
+
+static WalkResult collect_cast(Op *op, void *casts) {
+  if (op->kind == BUILTIN_CAST)
+    VEC_PUSH((OpList *)casts, op);
+  return WALK_ADVANCE;
+}
+
+static bool run_reconcile_casts(Pass *pass) {
+  OpList casts = {0};
+  walk_pre_order(pass->root, collect_cast, &casts);
+  casts.count = reconcile_casts(pass->rewriter, casts.items, casts.count);
+  bool is_strict = option_bool(pass, "strict");
+  VEC_FOR_EACH (cast, &casts)
+    report_surviving_cast(pass->rewriter, is_strict ? SEVERITY_ERROR : SEVERITY_WARNING, *cast);
+  bool ok = !is_strict || !casts.count;
+  VEC_FREE(&casts);
+  return ok;
+}
+
+static const OptionDef options[] = {
+    {"strict", OPTION_BOOL, "false", "Makes a surviving cast an error, and not a warning."},
+    {0},
+};
+
+const PassDef reconcile_casts_pass = {
+    .name = "reconcile-unrealized-casts",
+    .doc = "Removes casts that are unused or undo each other, and explains each one that is left.",
+    .options = options,
+    .run = run_reconcile_casts,
+};
