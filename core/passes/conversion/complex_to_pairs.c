@@ -2,6 +2,7 @@
 // branches, ifs and loops too. Ops that must keep a complex value, such as those on tensors of
 // them, get it from `complex.create` and give it to `complex.re` and `complex.im`.
 #include "dialects/arith/arith.h"
+#include "dialects/arith/kernel.h"
 #include "dialects/cf/cf.h"
 #include "dialects/complex/complex.h"
 #include "dialects/func/func.h"
@@ -11,8 +12,6 @@
 
 // A pattern's operands are the parts of (a + bi) and (c + di), in this order.
 enum { A, B, C, D };
-// The values of `arith.cmpf`'s `predicate`.
-enum { ORDERED_EQUAL = 1, UNORDERED_OR_UNEQUAL = 13 };
 
 static bool split_complex_type(Rewriter *rw, Type *type, TypeRange *types) {
   if (type->kind != TYPE_COMPLEX || type->element->kind != TYPE_FLOAT)
@@ -92,8 +91,7 @@ static bool split_negation(Rewriter *rw, Op *op, Value **operands) {
 static bool split_comparison(Rewriter *rw, Op *op, Value **operands) {
   Context *context = rw->context;
   bool is_equal = op->kind == COMPLEX_EQ;
-  Attr *predicate =
-      integer_attr(context, context->i64, is_equal ? ORDERED_EQUAL : UNORDERED_OR_UNEQUAL);
+  Attr *predicate = integer_attr(context, context->i64, is_equal ? CMPF_OEQ : CMPF_UNE);
   Attr *attrs = ATTRS(rw, {"predicate", predicate});
   Value *real = BUILD_WITH(rw, ARITH_CMPF, context->i1, attrs, operands[A], operands[C]);
   Value *imaginary = BUILD_WITH(rw, ARITH_CMPF, context->i1, attrs, operands[B], operands[D]);
