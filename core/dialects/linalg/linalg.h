@@ -33,7 +33,14 @@ Value *build_linalg_index(Rewriter *rw, uint32_t loop);
 uint32_t linalg_input_count(const Op *op);
 uint32_t linalg_loop_count(const Op *op);
 bool linalg_is_reduction(const Op *op, uint32_t loop);
-// The index along `axis` of an operand, over the loop indices; NULL if it is just loop `axis`.
-AffineExpr *linalg_subscript(const Op *op, uint32_t operand, uint32_t axis);
-// The first operand and axis whose subscript is this loop's index. Their size is the loop's.
-bool linalg_loop_source(const Op *op, uint32_t loop, uint32_t *operand, uint32_t *axis);
+// From the loop indices to those of an operand.
+Attr *linalg_map(Context *context, const Op *op, uint32_t operand);
+
+typedef struct {
+  uint32_t operand, axis;
+} OperandAxis;
+
+// The first axis that this loop's index alone subscripts, whose size is the loop's.
+bool linalg_loop_source(Context *context, const Op *op, uint32_t loop, OperandAxis *source);
+// DYNAMIC_SIZE if that axis has it.
+int64_t linalg_loop_size(Context *context, const Op *op, uint32_t loop);

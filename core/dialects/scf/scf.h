@@ -5,8 +5,6 @@
 #include "dialects/dialects.h"
 #include "dialects/tensor/mixed.h"
 
-typedef struct Rewriter Rewriter;
-
 enum {
   SCF_FOR = FIRST_KIND(DIALECT_SCF), // (lower, upper, step, inits...); body (index, carried...)
   SCF_IF,                            // the else region may be empty
@@ -47,6 +45,8 @@ typedef struct {
 } LoopBounds;
 
 void loop_bounds(LoopBounds *bounds, const Op *loop);
+// Of one of the ranges, compared as signed. False unless constants tell.
+bool range_trip_count(const LoopBounds *bounds, uint32_t range, uint64_t *count);
 
 typedef enum { LOOP_UNMARKED, LOOP_PARALLEL, LOOP_SEQUENTIAL } LoopMark; // `parallel = true|false`
 

@@ -4,8 +4,6 @@
 #include "dialects/dialects.h"
 #include "dialects/tensor/mixed.h"
 
-typedef struct Rewriter Rewriter;
-
 enum {
   TENSOR_EMPTY = FIRST_KIND(DIALECT_TENSOR), // (dynamic sizes...)
   TENSOR_EXTRACT,                            // (tensor, indices...)
@@ -27,6 +25,12 @@ enum {
   TENSOR_CONCAT,
 };
 
+// The op gives the elements of its first operand, in their order, in another shape.
+static inline bool is_reshaping(const Op *op) {
+  return op->kind == TENSOR_RESHAPE || op->kind == TENSOR_COLLAPSE_SHAPE ||
+         op->kind == TENSOR_EXPAND_SHAPE;
+}
+
 // Along each axis of the larger tensor, the elements `offset + i * stride` for i below `size`.
 typedef struct {
   uint32_t rank;
@@ -37,6 +41,8 @@ typedef struct {
 void slice_of(Slice *slice, const Op *op);
 // All of a tensor of static shape; the caller then narrows some axes.
 void whole_slice(Slice *slice, const Type *type);
+// `[indices..., :, :]` for `count` leading indices. The remaining sizes are static.
+void row_slice(Slice *slice, const Type *type, Value *const *indices, uint32_t count);
 // Adds a last axis that is taken whole, for a conversion that gives each element one.
 void slice_append_axis(Slice *slice, int64_t size);
 
@@ -49,7 +55,7 @@ Value *build_insert(Rewriter *rw, Value *scalar, Value *tensor, Value *const *in
 Value *build_extract_slice(Rewriter *rw, Type *type, Value *tensor, const Slice *slice);
 Value *build_insert_slice(Rewriter *rw, Value *source, Value *dest, const Slice *slice);
 void build_parallel_insert_slice(Rewriter *rw, Value *source, Value *dest, const Slice *slice);
-// `tensor[indices..., :, :]` for `count` leading indices. The remaining sizes are static.
+// The `row_slice`, without its leading axes.
 Value *build_extract_row(Rewriter *rw, Value *tensor, Value *const *indices, uint32_t count);
 Value *build_insert_row(Rewriter *rw, Value *row, Value *tensor, Value *const *indices,
                         uint32_t count);

@@ -1,0 +1,35 @@
+#include "dialects/scf/blocks.h"
+
+Halves split_before(Rewriter *rw, Op *op) {
+  Block *head = split_off_head(rw, before_op(op));
+  rw->at = block_end(head);
+  return (Halves){head, op->block};
+}
+
+void replace_with_block_arguments(Rewriter *rw, Op *op) {
+  for (uint32_t i = 0; i < op->result_count; i++)
+    add_argument(rw, op->block, result_type(op, i));
+  replace_op_with_values(rw, op, arguments_of(rw, op->block));
+}
+
+Block *inline_with_branches(Rewriter *rw, Region *region, Block *next, Block *target) {
+  Block *entry = region->first;
+  InsertPoint at = rw->at;
+  FOR_EACH_BLOCK (block, region) {
+    Op *yield = block->last;
+    if (yield->kind != SCF_YIELD)
+      continue;
+    rw->at = block_end(block);
+    build_br(rw, jump_with(target, operands_of(rw, yield)));
+    erase_op(rw, yield);
+  }
+  inline_region(rw, region, next->region, next);
+  rw->at = at;
+  return entry;
+}
+
+void execute_region_to_blocks(Rewriter *rw, Op *op) {
+  Block *tail = split_before(rw, op).tail;
+  build_br(rw, (Jump){inline_with_branches(rw, op->regions, tail, tail)});
+  replace_with_block_arguments(rw, op);
+}

@@ -1,0 +1,84 @@
+#include "dialects/scf/bodies.h"
+
+#include "ir/spelling.h"
+#include "syntax/parser.h"
+#include "syntax/printer.h"
+
+static const char *kind_name(Context *context, OpKind kind) {
+  return op_info(context, kind)->name->text.data;
+}
+
+Block *expect_body(Context *context, const Op *op, uint32_t region, uint32_t argument_count) {
+  Block *body = op_body(op, region);
+  if (!body)
+    op_error(context, op, "region #%u must not be empty", region);
+  else if (body->argument_count != argument_count)
+    op_error(context, op, "region #%u must have %u arguments, but has %u", region, argument_count,
+             body->argument_count);
+  else
+    return body;
+  return NULL;
+}
+
+Op *expect_terminator(Context *context, const Op *op, const Block *block, OpKind kind,
+                      uint32_t operand_count) {
+  Op *last = block->last;
+  if (!last || last->kind != kind) {
+    op_error(context, op, "expects its region to end with '%s'", kind_name(context, kind));
+  } else if (last->operand_count != operand_count) {
+    op_error(context, op, "expects '%s' to have %u operands, but it has %u", op_name(last),
+             operand_count, last->operand_count);
+  } else {
+    return last;
+  }
+  if (last)
+    note_at(context, last->loc, "the region ends here");
+  return NULL;
+}
+
+bool expect_type(Context *context, const Op *op, const char *what, uint32_t index, Type *actual,
+                 Type *expected) {
+  return actual == expected ||
+         op_error(context, op, "%s #%u must have type '%s', but has '%s'", what, index,
+                  type_text(context, expected), type_text(context, actual));
+}
+
+bool expect_indices(Context *context, const Op *op, const Block *block, uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    if (!expect_type(context, op, "body argument", i, block->arguments[i]->type, context->index))
+      return false;
+  return true;
+}
+
+bool verify_parent(Context *context, Op *op) {
+  const OpKind *kinds = op->info->def->data;
+  const Op *parent = op_parent(op);
+  for (const OpKind *kind = kinds; parent && *kind; kind++)
+    if (parent->kind == *kind)
+      return true;
+  Buffer names = {0};
+  for (const OpKind *kind = kinds; *kind; kind++)
+    buffer_format(&names, "%s'%s'", kind == kinds ? "" : " or ", kind_name(context, *kind));
+  op_error(context, op, "expects parent op %.*s", TEXT_ARGS(buffer_view(&names)));
+  buffer_free(&names);
+  return false;
+}
+
+bool parse_arrow_results(Parser *parser) {
+  TypeList types = {0};
+  return parse_optional_arrow_types(parser, &types) &&
+         add_results(parser, types.items, types.count);
+}
+
+void print_parenthesized_results(Printer *printer, const Op *op) {
+  print_string(printer, " -> (");
+  print_result_types(printer, op, all_results(op));
+  print_string(printer, ")");
+}
+
+void print_arrow_results(Printer *printer, const Op *op) {
+  if (op->result_count == 1)
+    print_optional_arrow_types(printer, &op_result(op, 0)->type, 1);
+  else if (op->result_count)
+    print_parenthesized_results(printer, op);
+}

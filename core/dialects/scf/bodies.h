@@ -1,0 +1,24 @@
+// Checks and syntax that the ops with bodies share, in scf, tensor and linalg.
+#pragma once
+
+#include "ir/op.h"
+
+// Region `region` has an entry block with that many arguments. NULL after an error.
+Block *expect_body(Context *context, const Op *op, uint32_t region, uint32_t argument_count);
+// The block's last op, which is of this kind and has that many operands. NULL after an error.
+Op *expect_terminator(Context *context, const Op *op, const Block *block, OpKind kind,
+                      uint32_t operand_count);
+// `what` and `index` name the value in the message: "body argument #1".
+bool expect_type(Context *context, const Op *op, const char *what, uint32_t index, Type *actual,
+                 Type *expected);
+// The first `count` arguments of the block are indices.
+bool expect_indices(Context *context, const Op *op, const Block *block, uint32_t count);
+// A `verify` hook. The row's `data` lists the kinds that its parent may have, then ANY_OP.
+bool verify_parent(Context *context, Op *op);
+#define PARENTS(...) ((const OpKind[]){__VA_ARGS__, ANY_OP})
+
+// Nothing, ` -> a` or ` -> (a, b)`, for the op's results.
+bool parse_arrow_results(Parser *parser);
+void print_arrow_results(Printer *printer, const Op *op);
+// ` -> (a)`
+void print_parenthesized_results(Printer *printer, const Op *op);

@@ -1,0 +1,141 @@
+// Builders of loops, and what is known of a loop's range.
+#include "dialects/arith/arith.h"
+#include "dialects/scf/hooks.h"
+
+const char *const scf_forall_ranges[3] = {"staticLowerBound", "staticUpperBound", "staticStep"};
+
+bool is_marked_parallel(const Op *op) {
+  return op->kind == SCF_FOR && op_integer(op, "parallel", 0);
+}
+
+void loop_bounds(LoopBounds *bounds, const Op *loop) {
+  Mixed *lists[] = {bounds->lower, bounds->upper, bounds->step};
+  uint32_t next = 0;
+  bounds->rank = (loop->operand_count - loop->result_count) / LENGTH_OF(lists);
+  for (uint32_t list = 0; list < LENGTH_OF(lists); list++) {
+    if (loop->kind == SCF_FORALL)
+      bounds->rank = read_mixed(lists[list], loop, op_attr(loop, scf_forall_ranges[list]), &next);
+    else
+      for (uint32_t i = 0; i < bounds->rank; i++)
+        lists[list][i] = mixed_value(op_operand(loop, next++));
+  }
+}
+
+bool range_trip_count(const LoopBounds *bounds, uint32_t range, uint64_t *count) {
+  int64_t lower;
+  int64_t upper;
+  int64_t step;
+  bool step_is_known = mixed_known(bounds->step[range], &step);
+  *count = 0;
+  if (step_is_known && step <= 0)
+    return false;
+  if (mixed_equal(bounds->lower[range], bounds->upper[range]))
+    return true;
+  if (!mixed_known(bounds->lower[range], &lower) || !mixed_known(bounds->upper[range], &upper))
+    return false;
+  if (lower < upper && step_is_known)
+    *count = trips_between((uint64_t)lower, (uint64_t)upper, (uint64_t)step);
+  return step_is_known || upper < lower;
+}
+
+// Signed and unsigned comparison agree on numbers that are not negative.
+static bool compares_as_signed(const Op *loop) {
+  if (!op_attr(loop, "unsignedCmp"))
+    return true;
+  for (uint32_t i = 0; i < FOR_FIRST_INIT; i++) {
+    int64_t bound;
+    if (!constant_integer(op_operand(loop, i), &bound) || bound < 0)
+      return false;
+  }
+  return true;
+}
+
+bool loop_trip_count(const Op *loop, uint64_t *count) {
+  LoopBounds bounds;
+  loop_bounds(&bounds, loop);
+  bool known = true;
+  *count = 1;
+  for (uint32_t range = 0; range < bounds.rank; range++) {
+    uint64_t trips;
+    bool range_is_known = range_trip_count(&bounds, range, &trips);
+    if (range_is_known && !trips) {
+      *count = 0;
+      return compares_as_signed(loop);
+    }
+    known &= range_is_known && !__builtin_mul_overflow(*count, trips, count);
+  }
+  return known && compares_as_signed(loop);
+}
+
+Op *begin_for(Rewriter *rw, Value *lower, Value *upper, Value *step, Value *const *inits,
+              uint32_t count, LoopMark mark) {
+  ValueRange carried = {inits, count};
+  Attr *parallel = mark == LOOP_UNMARKED ? NULL : bool_attr(rw->context, mark == LOOP_PARALLEL);
+  Op *loop = BUILD_OP(rw, SCF_FOR, join_values(rw, VALUES(lower, upper, step), carried),
+                      types_of(rw, carried), ATTRS(rw, {"parallel", parallel}));
+  build_block(rw, loop->regions, NULL, types_of(rw, join_values(rw, VALUES(lower), carried)));
+  return loop;
+}
+
+Op *begin_counted_for(Rewriter *rw, int64_t size, Value *const *inits, uint32_t count,
+                      LoopMark mark) {
+  Value *zero = build_index(rw, 0);
+  Value *upper = build_index(rw, size);
+  return begin_for(rw, zero, upper, build_index(rw, 1), inits, count, mark);
+}
+
+void end_for(Rewriter *rw, Op *loop, Value *const *yielded) {
+  BUILD_OP(rw, SCF_YIELD, {yielded, loop->result_count});
+  rw->at = after_op(loop);
+}
+
+void begin_nest(Rewriter *rw, LoopNest *nest, const int64_t *sizes, uint32_t depth, Value *init,
+                LoopMark mark) {
+  nest->depth = depth;
+  nest->carried = init;
+  if (!depth)
+    return;
+  Value *zero = build_index(rw, 0);
+  Value *one = build_index(rw, 1);
+  Value *uppers[MAX_RANK];
+  for (uint32_t i = 0; i < depth; i++)
+    uppers[i] = build_index(rw, sizes[i]);
+  for (uint32_t i = 0; i < depth; i++) {
+    nest->loops[i] = begin_for(rw, zero, uppers[i], one, &nest->carried, 1, mark);
+    nest->indices[i] = for_index(nest->loops[i]);
+    nest->carried = for_carried(nest->loops[i], 0);
+  }
+}
+
+Value *end_nest(Rewriter *rw, const LoopNest *nest, Value *yielded) {
+  for (uint32_t i = nest->depth; i-- > 0;) {
+    end_for(rw, nest->loops[i], &yielded);
+    yielded = op_result(nest->loops[i], 0);
+  }
+  return yielded;
+}
+
+Op *scf_create_in_parallel(Context *context, Loc loc) {
+  Op *op = op_create(context, &(OpState){SCF_FORALL_IN_PARALLEL, loc, .region_count = 1});
+  region_insert_block(op->regions, NULL, block_create(context, loc));
+  return op;
+}
+
+void gather_forall_bounds(MixedOperands *gathered, const LoopBounds *bounds) {
+  gather_mixed(gathered, scf_forall_ranges[FOR_LOWER], bounds->lower, bounds->rank);
+  gather_mixed(gathered, scf_forall_ranges[FOR_UPPER], bounds->upper, bounds->rank);
+  gather_mixed(gathered, scf_forall_ranges[FOR_STEP], bounds->step, bounds->rank);
+}
+
+Op *begin_forall(Rewriter *rw, const LoopBounds *bounds, Value *const *outputs, uint32_t count) {
+  MixedOperands gathered = {rw};
+  gather_forall_bounds(&gathered, bounds);
+  gather_values(&gathered, (ValueRange){outputs, count});
+  Op *forall = build_gathered(&gathered, SCF_FORALL, types_of(rw, (ValueRange){outputs, count}));
+  Type **types = SCRATCH_ARRAY(rw, Type *, bounds->rank + count);
+  for (uint32_t i = 0; i < bounds->rank + count; i++)
+    types[i] = i < bounds->rank ? rw->context->index : outputs[i - bounds->rank]->type;
+  build_block(rw, forall->regions, NULL, (TypeRange){types, bounds->rank + count});
+  rw->at = before_op(insert_op(rw, scf_create_in_parallel(rw->context, rw->loc)));
+  return forall;
+}

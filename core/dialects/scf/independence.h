@@ -1,0 +1,62 @@
+// Proves that the iterations of a loop nest write disjoint parts of the tensors that they carry,
+// and read none of each other's.
+//
+// Each iteration gets a box in each tensor. Along an axis where all reads and writes have the same
+// linear subscript but for a bounded rest, the box is narrowed to that subscript and the span of the
+// rests; along the others it is whole. Two iterations' boxes are disjoint if every loop index can
+// be told from the narrowed axes, as a digit can be told from a number.
+#pragma once
+
+#include "dialects/scf/linear.h"
+#include "dialects/scf/scf.h"
+#include "dialects/tensor/tensor.h"
+
+// An scf.forall, or scf.for loops that each hold just the next and pass its carried values through.
+typedef struct {
+  Op *outermost, *innermost;
+  LoopBounds bounds;
+  Value *indices[MAX_RANK];
+} Nest;
+
+// A nest of the one loop.
+void nest_of(Nest *nest, Op *loop);
+// Takes in the next loop, if it is such a loop, is marked parallel and has its bounds from outside.
+bool deepen_nest(Nest *nest);
+
+static inline Block *nest_body(const Nest *nest) { return op_body(nest->innermost, 0); }
+static inline Value *nest_carried(const Nest *nest, uint32_t i) {
+  const Block *body = nest_body(nest);
+  return body->arguments[body->argument_count - nest->innermost->result_count + i];
+}
+
+// Along one axis, `size` elements from `start` on.
+typedef struct {
+  LinearSum start; // of the nest's indices and values from outside it
+  int64_t size;
+} Extent;
+
+// What one iteration does with one carried tensor.
+typedef struct {
+  VEC(Value *) versions; // the carried value, and all that inserts and inner loops make of it
+  VEC(Op *) accesses;    // the extracts and inserts on those
+  uint32_t write_count;
+  uint32_t narrowed; // one bit for each axis that has an extent
+  Extent box[MAX_RANK];
+} Footprint;
+
+typedef struct {
+  const char *reason; // NULL if the iterations are independent
+  Op *culprit;        // may be NULL
+} Dependence;
+
+// The caller frees the footprint in any case. Without writes it may be incomplete.
+Dependence find_footprint(Footprint *footprint, const Nest *nest, uint32_t carried);
+void footprint_free(Footprint *footprint);
+// Over all that the nest carries.
+Dependence find_dependence(const Nest *nest);
+
+// The elements that an extract, an insert or a slice op reads or writes.
+void accessed_slice(Slice *slice, const Op *access);
+static inline bool is_read(const Op *access) {
+  return access->kind == TENSOR_EXTRACT || access->kind == TENSOR_EXTRACT_SLICE;
+}

@@ -1,0 +1,233 @@
+// Canonicalization of scf.if, scf.index_switch and scf.execute_region.
+#include "dialects/arith/arith.h"
+#include "dialects/scf/blocks.h"
+#include "dialects/scf/editing.h"
+#include "rewrite/fold.h"
+
+enum { THEN, ELSE };
+
+static Value *yielded(const Op *op, uint32_t region, uint32_t i) {
+  return op_operand(op_body(op, region)->last, i);
+}
+
+static bool only_yields(const Block *block) { return !block || block->first == block->last; }
+
+// The x in `x xor true`, or NULL.
+static Value *negated(const Value *condition) {
+  const Op *op = defined_by(condition, ARITH_XORI);
+  return op && mixed_is(mixed_value(op_operand(op, 1)), -1) ? op_operand(op, 0) : NULL;
+}
+
+bool scf_fold_if(Fold *fold, Op *op) {
+  Value *opposite = negated(op_operand(op, 0));
+  if (!opposite || !op_body(op, ELSE))
+    return false;
+  set_operand(fold->rw, op, 0, opposite);
+  move_block(fold->rw, op_body(op, THEN), &op->regions[ELSE], NULL);
+  move_block(fold->rw, op_body(op, ELSE), &op->regions[THEN], NULL);
+  return true;
+}
+
+static bool take_known_branch(Rewriter *rw, Op *op, Value **operands) {
+  int64_t value;
+  if (!constant_integer(operands[0], &value))
+    return match_failure(rw, op, "its operand is not a constant");
+  Block *taken = op->kind == SCF_IF ? op_body(op, !value) : switch_region(op, value)->first;
+  if (taken)
+    replace_with_body(rw, op, taken, NO_VALUES);
+  else
+    erase_op(rw, op);
+  return true;
+}
+
+static bool drop_unused_results(Rewriter *rw, Op *op, Value **operands) {
+  bool *dropped = SCRATCH_ARRAY(rw, bool, op->result_count);
+  bool any = false;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    any |= dropped[i] = !op_result(op, i)->uses;
+  if (!any)
+    return match_failure(rw, op, "every result is used");
+  for (uint32_t i = 0; i < op->region_count; i++)
+    FOR_EACH_BLOCK (block, &op->regions[i])
+      if (block->last->kind == SCF_YIELD)
+        drop_operands(rw, block->last, 0, dropped);
+  drop_results(rw, op, dropped);
+  return true;
+}
+
+// The one value that every scf.yield of the op gives for a result, or NULL.
+static Value *always_yielded(const Op *op, uint32_t result) {
+  Value *value = NULL;
+  for (uint32_t i = 0; i < op->region_count; i++)
+    FOR_EACH_BLOCK (block, &op->regions[i]) {
+      if (block->last->kind != SCF_YIELD)
+        continue;
+      if (value && value != op_operand(block->last, result))
+        return NULL;
+      value = op_operand(block->last, result);
+    }
+  return value && !defined_inside(value, op) ? value : NULL;
+}
+
+// A choice between ciphertexts stays a conditional, which every lowering can convert.
+static Value *build_choice(Rewriter *rw, Op *op, uint32_t result) {
+  Value *condition = op_operand(op, 0);
+  Value *if_true = yielded(op, THEN, result);
+  Value *if_false = yielded(op, ELSE, result);
+  if (defined_inside(if_true, op) || defined_inside(if_false, op) ||
+      element_type(if_true->type)->kind == TYPE_DIALECT)
+    return NULL;
+  return build_select(rw, condition, if_true, if_false);
+}
+
+static bool compute_results_outside(Rewriter *rw, Op *op, Value **operands) {
+  bool changed = false;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    if (!op_result(op, i)->uses)
+      continue;
+    Value *value = always_yielded(op, i);
+    if (!value && op->kind == SCF_IF)
+      value = build_choice(rw, op, i);
+    if (value)
+      replace_all_uses(rw, op_result(op, i), value);
+    changed |= value != NULL;
+  }
+  return changed || match_failure(rw, op, "every result is computed inside");
+}
+
+static bool drop_empty_else(Rewriter *rw, Op *op, Value **operands) {
+  if (op->result_count || !op_body(op, ELSE) || !only_yields(op_body(op, ELSE)))
+    return match_failure(rw, op, "it has no empty else branch");
+  erase_block(rw, op_body(op, ELSE));
+  return true;
+}
+
+typedef struct {
+  Rewriter *rw;
+  Value *condition, *known;
+  bool truth;
+} Propagation;
+
+static WalkResult use_known_condition(Op *op, void *data) {
+  Propagation *propagation = data;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    if (op_operand(op, i) != propagation->condition)
+      continue;
+    if (!propagation->known)
+      propagation->known =
+          build_integer(propagation->rw, propagation->condition->type, propagation->truth);
+    set_operand(propagation->rw, op, i, propagation->known);
+  }
+  return WALK_ADVANCE;
+}
+
+static bool propagate_condition(Rewriter *rw, Op *op, Value **operands) {
+  bool changed = false;
+  for (uint32_t region = THEN; region <= ELSE; region++) {
+    if (has_one_use(operands[0]) || constant_of(operands[0]) || !op_body(op, region))
+      break;
+    Propagation propagation = {rw, operands[0], .truth = region == THEN};
+    FOR_EACH_OP (inner, op_body(op, region))
+      walk_pre_order(inner, use_known_condition, &propagation);
+    changed |= propagation.known != NULL;
+  }
+  return changed || match_failure(rw, op, "its branches do not use its condition");
+}
+
+static bool is_inside_block(const Use *use, const void *block) {
+  return ancestor_in_region(use->owner, ((const Block *)block)->region);
+}
+
+// Appends a branch of the second conditional to that branch of the first that runs with it.
+static void append_branch(Rewriter *rw, Op *first, Region *region, Block *branch) {
+  if (!branch)
+    return;
+  if (!region->first) {
+    move_block(rw, branch, region, NULL);
+    return;
+  }
+  Op *yield = region->first->last;
+  for (uint32_t i = 0; i < first->result_count; i++)
+    replace_uses_if(rw, op_result(first, i), op_operand(yield, i), is_inside_block, branch);
+  ValueRange more = splice_body(rw, yield, branch, NO_VALUES);
+  splice_operands(rw, yield, (Span){yield->operand_count, 0}, more);
+}
+
+static bool merge_with_previous(Rewriter *rw, Op *op, Value **operands) {
+  Op *first = op->previous;
+  Value *condition = first && first->kind == SCF_IF ? op_operand(first, 0) : NULL;
+  bool opposite =
+      condition && (negated(condition) == operands[0] || negated(operands[0]) == condition);
+  if (condition != operands[0] && !opposite)
+    return match_failure(rw, op, "it does not follow an scf.if on the same condition");
+  for (uint32_t region = THEN; region <= ELSE; region++)
+    append_branch(rw, first, &first->regions[region], op_body(op, region ^ opposite));
+  ValueRange results = join_values(rw, results_of(rw, first), results_of(rw, op));
+  Op *merged = BUILD_OP(rw, SCF_IF, VALUES(condition), types_of(rw, results),
+                        dictionary_merge(rw->context, first->attrs, op->attrs));
+  for (uint32_t region = THEN; region <= ELSE; region++)
+    inline_region(rw, &first->regions[region], &merged->regions[region], NULL);
+  ValueRange values = results_of(rw, merged);
+  replace_op_with_values(rw, op, values_from(values, first->result_count));
+  replace_op_with_values(rw, first, slice_values(values, (Span){0, first->result_count}));
+  return true;
+}
+
+// Each result that is used is the same whichever of the two conditions fails.
+static bool results_allow_merging(const Op *outer, const Op *inner) {
+  for (uint32_t i = 0; i < outer->result_count; i++) {
+    const Value *value = yielded(outer, THEN, i);
+    if (value->op != inner || yielded(inner, ELSE, value->index) != yielded(outer, ELSE, i))
+      return false;
+  }
+  return true;
+}
+
+static bool merge_nested(Rewriter *rw, Op *op, Value **operands) {
+  Op *inner = op_body(op, THEN)->first;
+  Op *yield = op_body(op, THEN)->last;
+  if (inner->kind != SCF_IF || inner->next != yield || !only_yields(op_body(op, ELSE)) ||
+      !only_yields(op_body(inner, ELSE)) || !results_allow_merging(op, inner))
+    return match_failure(rw, op, "it does more than guard another scf.if");
+  set_operand(rw, op, 0, build_binary(rw, ARITH_ANDI, operands[0], op_operand(inner, 0)));
+  replace_with_body(rw, inner, op_body(inner, THEN), NO_VALUES);
+  return true;
+}
+
+#define KNOWN_BRANCH PATTERN(ANY_OP, take_known_branch, "A constant picks the branch that runs.")
+#define RESULT_PATTERNS                                                                            \
+  PATTERN(ANY_OP, compute_results_outside,                                                         \
+          "A result that only picks among values from outside is computed outside."),              \
+      PATTERN(ANY_OP, drop_unused_results, "Results that are not used are not yielded.")
+
+const Pattern scf_if_patterns[] = {
+    KNOWN_BRANCH,
+    PATTERN(SCF_IF, merge_with_previous, "Two conditionals in a row on one condition become one."),
+    PATTERN(SCF_IF, merge_nested, "A conditional that only guards another joins its condition."),
+    PATTERN(SCF_IF, propagate_condition, "Within each branch the condition is a constant."),
+    RESULT_PATTERNS,
+    PATTERN(SCF_IF, drop_empty_else, "Erases an else branch that does nothing."),
+    {0},
+};
+
+const Pattern scf_index_switch_patterns[] = {KNOWN_BRANCH, RESULT_PATTERNS, {0}};
+
+static bool inline_execute_region(Rewriter *rw, Op *op, Value **operands) {
+  Block *entry = op_body(op, 0);
+  const Op *parent = op_parent(op);
+  if (op_attr(op, "no_inline"))
+    return match_failure(rw, op, "it is marked no_inline");
+  if (!entry->next && entry->last->kind == SCF_YIELD)
+    replace_with_body(rw, op, entry, NO_VALUES);
+  else if (op_has_trait(parent, FUNCTION) || parent->kind == SCF_EXECUTE_REGION)
+    execute_region_to_blocks(rw, op);
+  else
+    return match_failure(rw, op, "'%s' cannot hold several blocks", op_name(parent));
+  return true;
+}
+
+const Pattern scf_execute_region_patterns[] = {
+    PATTERN(SCF_EXECUTE_REGION, inline_execute_region, "Puts the region in the op's place."),
+    RESULT_PATTERNS,
+    {0},
+};

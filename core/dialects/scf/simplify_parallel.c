@@ -1,0 +1,147 @@
+// Canonicalization of scf.parallel and scf.forall.
+#include "dialects/scf/editing.h"
+
+static ValueRange inits_of(Rewriter *rw, const Op *loop) {
+  return values_from(operands_of(rw, loop), loop->operand_count - loop->result_count);
+}
+
+static void set_bounds(Rewriter *rw, Op *loop, const LoopBounds *bounds) {
+  MixedOperands gathered = {rw};
+  const Mixed *lists[] = {bounds->lower, bounds->upper, bounds->step};
+  if (loop->kind == SCF_FORALL)
+    gather_forall_bounds(&gathered, bounds);
+  for (uint32_t list = 0; loop->kind == SCF_PARALLEL && list < LENGTH_OF(lists); list++) {
+    Value *values[MAX_RANK];
+    for (uint32_t i = 0; i < bounds->rank; i++)
+      values[i] = lists[list][i].value;
+    gather_values(&gathered, (ValueRange){values, bounds->rank});
+  }
+  gather_values(&gathered, inits_of(rw, loop));
+  set_gathered(&gathered, loop);
+}
+
+// Both take a loop whose body has no indices left.
+static void inline_parallel(Rewriter *rw, Op *loop) {
+  Op *reduce = op_body(loop, 0)->last;
+  inline_block(rw, op_body(loop, 0), before_op(loop), NO_VALUES);
+  replace_op_with_values(rw, loop, splice_reductions(rw, reduce, inits_of(rw, loop)));
+}
+
+static void inline_forall(Rewriter *rw, Op *loop) {
+  Block *body = op_body(loop, 0);
+  ValueRange inits = inits_of(rw, loop);
+  ValueRange results = sequentialize_writes(rw, loop, inits);
+  inline_block(rw, body, before_op(loop), inits);
+  replace_op_with_values(rw, loop, results);
+}
+
+static bool drop_trivial_ranges(Rewriter *rw, Op *op, Value **operands) {
+  uint64_t trips;
+  if (loop_trip_count(op, &trips) && !trips) {
+    replace_op_with_values(rw, op, inits_of(rw, op));
+    return true;
+  }
+  Block *body = op_body(op, 0);
+  LoopBounds bounds;
+  loop_bounds(&bounds, op);
+  uint32_t kept = 0;
+  for (uint32_t i = 0; i < bounds.rank; i++) {
+    if (range_trip_count(&bounds, i, &trips) && trips == 1) {
+      replace_all_uses(rw, body->arguments[kept], build_mixed(rw, bounds.lower[i]));
+      erase_argument(rw, body, kept);
+      continue;
+    }
+    bounds.lower[kept] = bounds.lower[i];
+    bounds.upper[kept] = bounds.upper[i];
+    bounds.step[kept++] = bounds.step[i];
+  }
+  if (kept && kept == bounds.rank)
+    return match_failure(rw, op, "every index may take several values");
+  bounds.rank = kept;
+  if (kept)
+    set_bounds(rw, op, &bounds);
+  else if (op->kind == SCF_FORALL)
+    inline_forall(rw, op);
+  else
+    inline_parallel(rw, op);
+  return true;
+}
+
+static bool merge_nested_parallel(Rewriter *rw, Op *op, Value **operands) {
+  Block *body = op_body(op, 0);
+  Op *inner = body->first;
+  if (inner->kind != SCF_PARALLEL || inner->next != body->last || op->result_count ||
+      inner->result_count || body->argument_count + op_body(inner, 0)->argument_count > MAX_RANK)
+    return match_failure(rw, op, "it is not just another scf.parallel, without reductions");
+  for (uint32_t i = 0; i < inner->operand_count; i++)
+    if (op_operand(inner, i)->block == body)
+      return match_failure(rw, op, "the inner bounds depend on the outer indices");
+  LoopBounds bounds;
+  LoopBounds more;
+  loop_bounds(&bounds, op);
+  loop_bounds(&more, inner);
+  uint32_t outer_rank = bounds.rank;
+  for (uint32_t i = 0; i < more.rank; i++) {
+    bounds.lower[bounds.rank] = more.lower[i];
+    bounds.upper[bounds.rank] = more.upper[i];
+    bounds.step[bounds.rank++] = more.step[i];
+    add_argument(rw, body, rw->context->index);
+  }
+  set_bounds(rw, op, &bounds);
+  replace_with_body(rw, inner, op_body(inner, 0), values_from(arguments_of(rw, body), outer_rank));
+  return true;
+}
+
+#define TRIVIAL_RANGES                                                                             \
+  PATTERN(ANY_OP, drop_trivial_ranges, "An index that takes at most one value is no loop.")
+
+const Pattern scf_parallel_patterns[] = {
+    TRIVIAL_RANGES,
+    PATTERN(SCF_PARALLEL, merge_nested_parallel, "Two nested loops become one with more indices."),
+    {0},
+};
+
+static bool make_bounds_static(Rewriter *rw, Op *op, Value **operands) {
+  LoopBounds bounds;
+  loop_bounds(&bounds, op);
+  bool changed = fold_mixed(bounds.lower, bounds.rank, INT64_MIN);
+  changed |= fold_mixed(bounds.upper, bounds.rank, INT64_MIN);
+  changed |= fold_mixed(bounds.step, bounds.rank, INT64_MIN);
+  if (changed)
+    set_bounds(rw, op, &bounds);
+  return changed || match_failure(rw, op, "no dynamic bound is a constant");
+}
+
+static bool drop_shared_outputs(Rewriter *rw, Op *op, Value **operands) {
+  Block *body = op_body(op, 0);
+  uint32_t rank = body->argument_count - op->result_count;
+  bool *dropped = SCRATCH_ARRAY(rw, bool, op->result_count);
+  memset(dropped, true, op->result_count);
+  FOR_EACH_OP (write, forall_writes(op)) {
+    uint32_t output = op_operand(write, 1)->index - rank;
+    dropped[output] = !op_result(op, output)->uses;
+  }
+  if (!memchr(dropped, true, op->result_count))
+    return match_failure(rw, op, "every output is written and used");
+  FOR_EACH_OP_SAFE (write, forall_writes(op))
+    if (dropped[op_operand(write, 1)->index - rank])
+      erase_op(rw, write);
+  uint32_t first_init = op->operand_count - op->result_count;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    if (dropped[i]) {
+      replace_all_uses(rw, body->arguments[rank + i], operands[first_init + i]);
+      replace_all_uses(rw, op_result(op, i), operands[first_init + i]);
+    }
+  }
+  drop_arguments(rw, body, rank, dropped);
+  drop_operands(rw, op, first_init, dropped);
+  drop_results(rw, op, dropped);
+  return true;
+}
+
+const Pattern scf_forall_patterns[] = {
+    PATTERN(SCF_FORALL, make_bounds_static, "Bounds and steps that are known become static."),
+    PATTERN(SCF_FORALL, drop_shared_outputs, "Drops the outputs that are not written or not used."),
+    TRIVIAL_RANGES,
+    {0},
+};

@@ -1,0 +1,356 @@
+// Most of these move what is known about sizes from operands and casts into types.
+#include "dialects/arith/arith.h"
+#include "dialects/tensor/hooks.h"
+
+static Value *cast_to(Rewriter *rw, Value *value, Type *type) {
+  return value->type == type ? value : BUILD(rw, TENSOR_CAST, type, value);
+}
+
+// Gives a result a more exact type. Its users keep the old one, through a cast.
+static void refine_result(Rewriter *rw, Value *result, Type *type) {
+  Type *old = result->type;
+  if (type == old)
+    return;
+  set_type(rw, result, type);
+  rw->at = after_op(result->op);
+  Value *cast = cast_to(rw, result, old);
+  replace_uses_except(rw, result, cast, cast->op);
+}
+
+// `type` with those sizes of `shape` that it lacks. NULL if two sizes conflict.
+static Type *with_known_sizes(Context *context, const Type *type, const int64_t *shape) {
+  int64_t joined[MAX_RANK];
+  for (uint32_t axis = 0; axis < type->rank; axis++) {
+    joined[axis] = MAX(type->shape[axis], shape[axis]);
+    if (shape[axis] != DYNAMIC_SIZE && type->shape[axis] != DYNAMIC_SIZE &&
+        shape[axis] != type->shape[axis])
+      return NULL;
+  }
+  return with_shape(context, type, joined, type->rank);
+}
+
+// Drops the size operands that the more exact `type` makes static, and refines the result.
+static void resize(Rewriter *rw, Op *op, Type *type) {
+  Span span = operand_group(op, op->kind == TENSOR_SPLAT);
+  Mixed sizes[MAX_RANK];
+  result_sizes(sizes, op, span.first);
+  Value *kept[MAX_RANK];
+  uint32_t count = 0;
+  for (uint32_t axis = 0; axis < type->rank; axis++)
+    if (type->shape[axis] == DYNAMIC_SIZE)
+      kept[count++] = sizes[axis].value;
+  splice_operands(rw, op, span, (ValueRange){kept, count});
+  refine_result(rw, op->results, type);
+}
+
+static bool make_sizes_static(Rewriter *rw, Op *op, Value **operands) {
+  const Type *type = result_type(op, 0);
+  Span span = operand_group(op, op->kind == TENSOR_SPLAT);
+  if (!span.count)
+    return match_failure(rw, op, "it has no dynamic size");
+  Slice known = {.rank = type->rank};
+  result_sizes(known.sizes, op, span.first);
+  if (!fold_mixed(known.sizes, type->rank, 0))
+    return match_failure(rw, op, "no dynamic size is a constant");
+  resize(rw, op, reduced_slice_type(rw->context, &known, 0, type));
+  return true;
+}
+
+const Pattern tensor_size_patterns[] = {
+    PATTERN(ANY_OP, make_sizes_static, "A dynamic size that is a constant moves into the type."),
+    {0},
+};
+
+static bool extract_from_generate(Rewriter *rw, Op *op, Value **operands) {
+  Op *generate = defined_by(operands[0], TENSOR_GENERATE);
+  if (!generate || !op_is_removable(generate))
+    return match_failure(rw, op, "the tensor is not from a tensor.generate without effects");
+  const Block *body = op_body(generate, 0);
+  Map mapping = {0};
+  for (uint32_t i = 0; i < body->argument_count; i++)
+    map_put(&mapping, body->arguments[i], operands[1 + i]);
+  for (Op *inner = body->first; inner != body->last; inner = inner->next)
+    clone_op(rw, inner, &mapping);
+  replace_op(rw, op, mapped_value(&mapping, op_operand(body->last, 0)));
+  map_free(&mapping);
+  return true;
+}
+
+static bool extract_before_index_cast(Rewriter *rw, Op *op, Value **operands) {
+  const Op *cast = defined_by(operands[0], ARITH_INDEX_CAST);
+  if (!cast)
+    return match_failure(rw, op, "the tensor is not from an arith.index_cast");
+  Value *element = build_extract(rw, op_operand(cast, 0), operands + 1);
+  replace_op(rw, op, build_arith_cast(rw, ARITH_INDEX_CAST, element, result_type(op, 0)));
+  return true;
+}
+
+const Pattern tensor_extract_patterns[] = {
+    PATTERN(TENSOR_EXTRACT, extract_from_generate, "Computes just the element that is read."),
+    PATTERN(TENSOR_EXTRACT, extract_before_index_cast, "Casts just the element that is read."),
+    {0},
+};
+
+// Rebuilds a slice op in place. `dropped` is as it was; the sizes may have become static.
+static void set_slice(Rewriter *rw, Op *op, const Slice *slice, uint32_t dropped) {
+  Type *part = reduced_slice_type(rw->context, slice, dropped, slice_type(op));
+  MixedOperands gathered = {rw};
+  if (op->kind != TENSOR_EXTRACT_SLICE) {
+    rw->at = before_op(op->result_count ? op : op_parent(op));
+    Value *exact = before_forgetting_cast(op_operand(op, 0));
+    gather_values(&gathered, VALUES(cast_to(rw, exact && exact->type == part ? exact : op_operand(op, 0), part)));
+  }
+  gather_values(&gathered, VALUES(sliced_tensor(op)));
+  gather_slice(&gathered, slice);
+  set_gathered(&gathered, op);
+  if (op->kind == TENSOR_EXTRACT_SLICE)
+    refine_result(rw, op->results, part);
+}
+
+// Makes static the dynamic sizes that `part`, a more exact type of the smaller tensor, has.
+static bool take_sizes(Slice *slice, uint32_t dropped, const Type *part) {
+  bool changed = false;
+  for (uint32_t axis = 0, kept = 0; axis < slice->rank; axis++) {
+    int64_t size = dropped >> axis & 1 ? 1 : part->shape[kept++];
+    if (slice->sizes[axis].value && size != DYNAMIC_SIZE) {
+      slice->sizes[axis] = mixed_constant(size);
+      changed = true;
+    }
+  }
+  return changed;
+}
+
+static bool make_slice_static(Rewriter *rw, Op *op, Value **operands) {
+  Slice slice;
+  uint32_t dropped;
+  slice_of(&slice, op);
+  dropped_axes(&dropped, &slice, slice_type(op));
+  bool changed = fold_mixed(slice.offsets, slice.rank, 0);
+  changed |= fold_mixed(slice.sizes, slice.rank, 0);
+  changed |= fold_mixed(slice.strides, slice.rank, INT64_MIN);
+  const Value *exact = op->kind == TENSOR_EXTRACT_SLICE ? NULL : before_forgetting_cast(operands[0]);
+  if (!changed && !(exact && take_sizes(&slice, dropped, exact->type)))
+    return match_failure(rw, op, "no dynamic offset, size or stride is a constant");
+  if (axis_out_of_bounds(&slice, sliced_tensor(op)->type) >= 0)
+    return match_failure(rw, op, "the slice is out of bounds");
+  set_slice(rw, op, &slice, dropped);
+  return true;
+}
+
+static bool slice_before_cast(Rewriter *rw, Op *op, Value **operands) {
+  Value *exact = before_forgetting_cast(sliced_tensor(op));
+  if (!exact)
+    return match_failure(rw, op, "the tensor is not from a cast that forgets sizes");
+  Slice slice;
+  slice_of(&slice, op);
+  if (axis_out_of_bounds(&slice, exact->type) >= 0)
+    return match_failure(rw, op, "the slice is out of bounds");
+  set_operand(rw, op, slice_tensor_count(op) - 1, exact);
+  if (op->kind == TENSOR_INSERT_SLICE)
+    refine_result(rw, op->results, exact->type);
+  return true;
+}
+
+const Pattern tensor_slice_patterns[] = {
+    PATTERN(ANY_OP, make_slice_static, "Offsets, sizes and strides that are known become static."),
+    PATTERN(ANY_OP, slice_before_cast, "Slices the source of a cast that forgets sizes."),
+    {0},
+};
+
+bool absorb_operand_casts(Rewriter *rw, Op *op, Value **operands) {
+  bool changed = false;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    Value *exact = before_forgetting_cast(op_operand(op, i));
+    if (exact)
+      set_operand(rw, op, i, exact);
+    changed |= exact != NULL;
+  }
+  for (uint32_t i = 0; changed && i < op->result_count; i++)
+    refine_result(rw, op_result(op, i), destination_of(op_result(op, i))->type);
+  return changed || match_failure(rw, op, "no operand is from a cast that forgets sizes");
+}
+
+static bool merge_casts(Rewriter *rw, Op *op, Value **operands) {
+  const Op *first = defined_by(operands[0], TENSOR_CAST);
+  if (!first)
+    return match_failure(rw, op, "the source is not a cast");
+  const Type *from = operand_type(first, 0);
+  const Type *middle = operands[0]->type;
+  const Type *to = result_type(op, 0);
+  bool checks_more = !middle->unranked && from->unranked && to->unranked;
+  for (uint32_t axis = 0; axis < middle->rank; axis++) {
+    int64_t size = middle->shape[axis];
+    checks_more |= size != DYNAMIC_SIZE && (from->unranked || from->shape[axis] != size) &&
+                   (to->unranked || to->shape[axis] != size);
+  }
+  if (checks_more || !compatible_shapes(from, to))
+    return match_failure(rw, op, "the type in between says more than the other two");
+  set_operand(rw, op, 0, op_operand(first, 0));
+  return true;
+}
+
+static bool refine_cast_source(Rewriter *rw, Op *op, Value **operands) {
+  Op *source = operands[0]->op;
+  const Type *to = result_type(op, 0);
+  Type *exact = source && !to->unranked && !operands[0]->type->unranked
+                    ? with_known_sizes(rw->context, operands[0]->type, to->shape)
+                    : NULL;
+  if (exact != to || exact == operands[0]->type || !has_one_use(operands[0]) ||
+      source->block != op->block)
+    return match_failure(rw, op, "it does not add sizes to a result that only it uses");
+  if (source->kind == TENSOR_EMPTY) {
+    resize(rw, source, exact);
+  } else if (source->kind == TENSOR_PAD || source->kind == TENSOR_CONCAT) {
+    int64_t shape[MAX_RANK];
+    if (source->kind == TENSOR_CONCAT && concatenated_shape(shape, source) &&
+        !with_known_sizes(rw->context, exact, shape))
+      return match_failure(rw, op, "the cast cannot succeed");
+    refine_result(rw, source->results, exact);
+  } else if (source->kind == TENSOR_EXTRACT_SLICE) {
+    Slice slice;
+    uint32_t dropped;
+    slice_of(&slice, source);
+    dropped_axes(&dropped, &slice, slice_type(source));
+    take_sizes(&slice, dropped, exact);
+    if (axis_out_of_bounds(&slice, operand_type(source, 0)) >= 0)
+      return match_failure(rw, op, "the slice is out of bounds");
+    set_slice(rw, source, &slice, dropped);
+  } else {
+    return match_failure(rw, op, "'%s' cannot take the sizes", op_name(source));
+  }
+  return true;
+}
+
+const Pattern tensor_cast_patterns[] = {
+    PATTERN(TENSOR_CAST, merge_casts, "Two casts in a row become one."),
+    PATTERN(TENSOR_CAST, refine_cast_source, "The op before a cast takes the sizes that it adds."),
+    {0},
+};
+
+static bool dim_of_reshape(Rewriter *rw, Op *op, Value **operands) {
+  const Op *reshape = defined_by(operands[0], TENSOR_RESHAPE);
+  if (!reshape)
+    return match_failure(rw, op, "the tensor is not from a tensor.reshape");
+  Value *size = build_extract(rw, op_operand(reshape, 1), &operands[1]);
+  replace_op(rw, op, build_integer_cast(rw, size, rw->context->index, true));
+  return true;
+}
+
+const Pattern tensor_dim_patterns[] = {
+    PATTERN(TENSOR_DIM, dim_of_reshape, "Reads the size from the reshape's shape operand."),
+    {0},
+};
+
+// Two collapses, or two expansions, of any shapes.
+static Value *compose_alike(Rewriter *rw, const Op *first, const Op *second) {
+  bool expands = second->kind == TENSOR_EXPAND_SHAPE;
+  Reassociation fine;
+  Reassociation coarse;
+  reassociation_of(&fine, expands ? second : first);
+  reassociation_of(&coarse, expands ? first : second);
+  for (uint32_t i = 0; i <= coarse.count; i++)
+    coarse.starts[i] = fine.starts[coarse.starts[i]];
+  Mixed sizes[MAX_RANK];
+  if (expands)
+    expanded_sizes(sizes, second);
+  return build_regrouping(rw, result_type(second, 0), op_operand(first, 0), &coarse, sizes);
+}
+
+static bool merge_reshapes(Rewriter *rw, Op *op, Value **operands) {
+  const Op *first = operands[0]->op;
+  Value *merged = NULL;
+  if (first && first->kind == op->kind)
+    merged = compose_alike(rw, first, op);
+  else if (first && is_reshaping(first) && has_static_shape(operand_type(first, 0)) &&
+           has_static_shape(result_type(op, 0)))
+    merged = try_regrouping(rw, op_operand(first, 0), result_type(op, 0));
+  if (!merged)
+    return match_failure(rw, op, "the source is no reshape that one op can do with this one");
+  replace_op(rw, op, merged);
+  return true;
+}
+
+static bool build_in_final_shape(Rewriter *rw, Op *op, Value **operands) {
+  Op *source = operands[0]->op;
+  Type *type = result_type(op, 0);
+  if (!source || (source->kind != TENSOR_FROM_ELEMENTS && source->kind != TENSOR_SPLAT) ||
+      !has_static_shape(operands[0]->type))
+    return match_failure(rw, op, "the source is not a static from_elements or splat");
+  REPLACE_WITH_NEW(rw, op, source->kind, operands_of(rw, source), TYPES(type));
+  return true;
+}
+
+static bool collapse_before_cast(Rewriter *rw, Op *op, Value **operands) {
+  Value *exact = before_forgetting_cast(operands[0]);
+  if (!exact)
+    return match_failure(rw, op, "the source is not from a cast that forgets sizes");
+  Reassociation groups;
+  reassociation_of(&groups, op);
+  int64_t shape[MAX_RANK];
+  for (uint32_t group = 0; group < groups.count; group++)
+    shape[group] = merged_size(exact->type->shape, &groups, group);
+  set_operand(rw, op, 0, exact);
+  refine_result(rw, op->results, with_shape(rw->context, result_type(op, 0), shape, groups.count));
+  return true;
+}
+
+#define REGROUPING_PATTERNS                                                                        \
+  PATTERN(ANY_OP, merge_reshapes, "Two reshapes in a row become one."),                            \
+      PATTERN(ANY_OP, build_in_final_shape, "Builds the source in the result's shape.")
+
+const Pattern tensor_expand_patterns[] = {REGROUPING_PATTERNS, {0}};
+const Pattern tensor_collapse_patterns[] = {
+    REGROUPING_PATTERNS,
+    PATTERN(TENSOR_COLLAPSE_SHAPE, collapse_before_cast, "Collapses the source of a cast."),
+    {0},
+};
+
+static bool make_padding_static(Rewriter *rw, Op *op, Value **operands) {
+  Value *exact = before_forgetting_cast(operands[0]);
+  Value *source = exact ? exact : operands[0];
+  uint32_t rank = source->type->rank;
+  Mixed low[MAX_RANK];
+  Mixed high[MAX_RANK];
+  padding_of(low, high, op);
+  bool changed = fold_mixed(low, rank, 0);
+  changed |= fold_mixed(high, rank, 0);
+  int64_t shape[MAX_RANK];
+  Type *type = (changed || exact) && padded_shape(shape, source->type, low, high)
+                   ? with_known_sizes(rw->context, result_type(op, 0), shape)
+                   : NULL;
+  if (!type)
+    return match_failure(rw, op, "nothing more is known of its sizes");
+  MixedOperands gathered = {rw};
+  gather_values(&gathered, VALUES(source));
+  gather_mixed(&gathered, "static_low", low, rank);
+  gather_mixed(&gathered, "static_high", high, rank);
+  set_gathered(&gathered, op);
+  refine_result(rw, op->results, type);
+  return true;
+}
+
+const Pattern tensor_pad_patterns[] = {
+    PATTERN(TENSOR_PAD, make_padding_static, "Padding and sizes that are known become static."),
+    {0},
+};
+
+static bool drop_empty_inputs(Rewriter *rw, Op *op, Value **operands) {
+  int64_t dim = op_integer(op, "dim", 0);
+  Value **kept = SCRATCH_ARRAY(rw, Value *, op->operand_count);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    if (operands[i]->type->shape[dim] != 0)
+      kept[count++] = operands[i];
+  if (count == 1)
+    replace_op(rw, op, cast_to(rw, kept[0], result_type(op, 0)));
+  else if (count && count < op->operand_count)
+    set_operands(rw, op, (ValueRange){kept, count});
+  else
+    return match_failure(rw, op, "no input can be left out");
+  return true;
+}
+
+const Pattern tensor_concat_patterns[] = {
+    PATTERN(TENSOR_CONCAT, drop_empty_inputs, "Leaves out empty inputs; one input is the result."),
+    {0},
+};

@@ -1,0 +1,185 @@
+#include "dialects/tensor/shapes.h"
+
+#include "ir/dense.h"
+
+const char *const slice_properties[3] = {"static_offsets", "static_sizes", "static_strides"};
+
+void slice_of(Slice *slice, const Op *op) {
+  uint32_t next = slice_tensor_count(op);
+  slice->rank = read_mixed(slice->offsets, op, op_attr(op, "static_offsets"), &next);
+  read_mixed(slice->sizes, op, op_attr(op, "static_sizes"), &next);
+  read_mixed(slice->strides, op, op_attr(op, "static_strides"), &next);
+}
+
+void whole_slice(Slice *slice, const Type *type) {
+  slice->rank = 0;
+  for (uint32_t axis = 0; axis < type->rank; axis++)
+    slice_append_axis(slice, type->shape[axis]);
+}
+
+void slice_append_axis(Slice *slice, int64_t size) {
+  if (slice->rank == MAX_RANK)
+    fatal("a tensor has more than %d axes", MAX_RANK);
+  uint32_t axis = slice->rank++;
+  slice->offsets[axis] = mixed_constant(0);
+  slice->sizes[axis] = mixed_constant(size);
+  slice->strides[axis] = mixed_constant(1);
+}
+
+bool dropped_axes(uint32_t *dropped, const Slice *slice, const Type *part) {
+  uint32_t kept = 0;
+  *dropped = 0;
+  for (uint32_t axis = 0; axis < slice->rank; axis++) {
+    int64_t size = slice->sizes[axis].constant;
+    if (kept < part->rank && part->shape[kept] == size)
+      kept++;
+    else if (size == 1)
+      *dropped |= 1U << axis;
+    else
+      return false;
+  }
+  return kept == part->rank;
+}
+
+Type *reduced_slice_type(Context *context, const Slice *slice, uint32_t dropped,
+                         const Type *model) {
+  int64_t shape[MAX_RANK];
+  uint32_t rank = 0;
+  for (uint32_t axis = 0; axis < slice->rank; axis++)
+    if (!(dropped >> axis & 1))
+      shape[rank++] = slice->sizes[axis].constant;
+  return with_shape(context, model, shape, rank);
+}
+
+bool range_fits(int64_t offset, int64_t size, int64_t stride, int64_t extent) {
+  if (size <= 0)
+    return size == 0;
+  int64_t last;
+  return offset >= 0 && offset < extent && !__builtin_mul_overflow(size - 1, stride, &last) &&
+         !__builtin_add_overflow(last, offset, &last) && last >= 0 && last < extent;
+}
+
+int axis_out_of_bounds(const Slice *slice, const Type *type) {
+  for (uint32_t axis = 0; axis < slice->rank; axis++) {
+    Mixed size = slice->sizes[axis];
+    Mixed stride = slice->strides[axis];
+    // As in MLIR, a slice that runs backwards past 0 is left to fail when it runs.
+    bool forwards = !size.value && !stride.value && stride.constant > 0;
+    if (type->shape[axis] != DYNAMIC_SIZE && !slice->offsets[axis].value &&
+        !range_fits(slice->offsets[axis].constant, forwards ? size.constant : 1,
+                    forwards ? stride.constant : 1, type->shape[axis]))
+      return (int)axis;
+  }
+  return -1;
+}
+
+bool same_slice(const Slice *a, const Slice *b) {
+  for (uint32_t axis = 0; axis < MIN(a->rank, b->rank); axis++)
+    if (!mixed_equal(a->offsets[axis], b->offsets[axis]) ||
+        !mixed_equal(a->sizes[axis], b->sizes[axis]) ||
+        !mixed_equal(a->strides[axis], b->strides[axis]))
+      return false;
+  return a->rank == b->rank;
+}
+
+void gather_slice(MixedOperands *gathered, const Slice *slice) {
+  gather_mixed(gathered, "static_offsets", slice->offsets, slice->rank);
+  gather_mixed(gathered, "static_sizes", slice->sizes, slice->rank);
+  gather_mixed(gathered, "static_strides", slice->strides, slice->rank);
+}
+
+void reassociation_of(Reassociation *groups, const Op *op) {
+  const Attr *lists = op_attr(op, "reassociation");
+  groups->count = lists->count;
+  groups->starts[0] = 0;
+  for (uint32_t i = 0; i < lists->count; i++)
+    groups->starts[i + 1] = groups->starts[i] + lists->items[i]->count;
+}
+
+bool find_reassociation(Reassociation *groups, const Type *expanded, const Type *collapsed) {
+  groups->count = collapsed->rank;
+  groups->starts[0] = 0;
+  for (uint32_t group = 0; group < collapsed->rank; group++) {
+    bool is_last = group + 1 == collapsed->rank;
+    uint32_t *end = &groups->starts[group + 1];
+    *end = is_last ? expanded->rank : groups->starts[group] + 1;
+    if (groups->starts[group] >= expanded->rank)
+      return false;
+    while (merged_size(expanded->shape, groups, group) != collapsed->shape[group])
+      if (++*end > expanded->rank)
+        return false;
+  }
+  return expanded->element_count == collapsed->element_count;
+}
+
+int64_t merged_size(const int64_t *shape, const Reassociation *groups, uint32_t group) {
+  int64_t product = 1;
+  for (uint32_t axis = groups->starts[group]; axis < groups->starts[group + 1]; axis++)
+    if (shape[axis] == DYNAMIC_SIZE || __builtin_mul_overflow(product, shape[axis], &product))
+      return DYNAMIC_SIZE;
+  return product;
+}
+
+uint32_t dynamic_size_count(const Type *type) {
+  uint32_t count = 0;
+  for (uint32_t axis = 0; axis < type->rank; axis++)
+    count += type->shape[axis] == DYNAMIC_SIZE;
+  return count;
+}
+
+void result_sizes(Mixed *sizes, const Op *op, uint32_t first) {
+  const Type *type = result_type(op, 0);
+  for (uint32_t axis = 0; axis < type->rank; axis++) {
+    int64_t size = type->shape[axis];
+    sizes[axis] = (Mixed){size == DYNAMIC_SIZE ? op_operand(op, first++) : NULL, size};
+  }
+}
+
+void expanded_sizes(Mixed *sizes, const Op *op) {
+  const Attr *constants = op_attr(op, "static_output_shape");
+  uint32_t next = 1;
+  if (constants)
+    read_mixed(sizes, op, constants, &next);
+  else
+    result_sizes(sizes, op, next);
+}
+
+void padding_of(Mixed *low, Mixed *high, const Op *op) {
+  uint32_t next = 1;
+  read_mixed(low, op, op_attr(op, "static_low"), &next);
+  read_mixed(high, op, op_attr(op, "static_high"), &next);
+}
+
+bool padded_shape(int64_t *shape, const Type *source, const Mixed *low, const Mixed *high) {
+  for (uint32_t axis = 0; axis < source->rank; axis++) {
+    int64_t *size = &shape[axis];
+    if (source->shape[axis] == DYNAMIC_SIZE || low[axis].value || high[axis].value)
+      *size = DYNAMIC_SIZE;
+    else if (__builtin_add_overflow(source->shape[axis], low[axis].constant, size) ||
+             __builtin_add_overflow(*size, high[axis].constant, size) || *size < 0)
+      return false;
+  }
+  return true;
+}
+
+bool concatenated_shape(int64_t *shape, const Op *op) {
+  uint32_t rank = result_type(op, 0)->rank;
+  int64_t dim = op_integer(op, "dim", 0);
+  for (uint32_t axis = 0; axis < rank; axis++)
+    shape[axis] = axis == dim ? 0 : DYNAMIC_SIZE;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    const Type *input = operand_type(op, i);
+    if (input->rank != rank)
+      return false;
+    for (uint32_t axis = 0; axis < rank; axis++) {
+      int64_t size = input->shape[axis];
+      bool both_static = size != DYNAMIC_SIZE && shape[axis] != DYNAMIC_SIZE;
+      if (!both_static)
+        shape[axis] = axis == dim ? DYNAMIC_SIZE : MAX(size, shape[axis]);
+      else if (axis == dim ? __builtin_add_overflow(shape[axis], size, &shape[axis])
+                           : size != shape[axis])
+        return false;
+    }
+  }
+  return true;
+}
