@@ -1,9 +1,9 @@
 #include "dialects/scf/blocks.h"
 
-Halves split_before(Rewriter *rw, Op *op) {
+Block *split_before(Rewriter *rw, Op *op) {
   Block *head = split_off_head(rw, before_op(op));
   rw->at = block_end(head);
-  return (Halves){head, op->block};
+  return op->block;
 }
 
 void replace_with_block_arguments(Rewriter *rw, Op *op) {
@@ -12,8 +12,7 @@ void replace_with_block_arguments(Rewriter *rw, Op *op) {
   replace_op_with_values(rw, op, arguments_of(rw, op->block));
 }
 
-Block *inline_with_branches(Rewriter *rw, Region *region, Block *next, Block *target) {
-  Block *entry = region->first;
+void yields_to_branches(Rewriter *rw, Region *region, Block *target) {
   InsertPoint at = rw->at;
   FOR_EACH_BLOCK (block, region) {
     Op *yield = block->last;
@@ -23,13 +22,18 @@ Block *inline_with_branches(Rewriter *rw, Region *region, Block *next, Block *ta
     build_br(rw, jump_with(target, operands_of(rw, yield)));
     erase_op(rw, yield);
   }
-  inline_region(rw, region, next->region, next);
   rw->at = at;
+}
+
+Block *inline_with_branches(Rewriter *rw, Region *region, Block *next) {
+  Block *entry = region->first;
+  yields_to_branches(rw, region, next);
+  inline_region(rw, region, next->region, next);
   return entry;
 }
 
 void execute_region_to_blocks(Rewriter *rw, Op *op) {
-  Block *tail = split_before(rw, op).tail;
-  build_br(rw, (Jump){inline_with_branches(rw, op->regions, tail, tail)});
+  Block *tail = split_before(rw, op);
+  build_br(rw, (Jump){inline_with_branches(rw, op->regions, tail)});
   replace_with_block_arguments(rw, op);
 }

@@ -46,26 +46,38 @@ void drop_results(Rewriter *rw, Op *op, const bool *dropped) {
   erase_op(rw, op);
 }
 
-ValueRange splice_reductions(Rewriter *rw, Op *reduce, ValueRange totals) {
-  Value **sums = SCRATCH_ARRAY(rw, Value *, totals.count);
-  for (uint32_t i = 0; i < totals.count; i++)
-    sums[i] = splice_body(rw, reduce, op_body(reduce, i), VALUES(totals.items[i], op_operand(reduce, i))).items[0];
-  erase_op(rw, reduce);
-  return (ValueRange){sums, totals.count};
+ValueRange inits_of(Rewriter *rw, const Op *loop) {
+  return values_from(operands_of(rw, loop), loop->operand_count - loop->result_count);
 }
 
-ValueRange sequentialize_writes(Rewriter *rw, Op *forall, ValueRange outputs) {
-  Block *body = op_body(forall, 0);
-  Value **latest = SCRATCH_ARRAY(rw, Value *, outputs.count);
-  for (uint32_t i = 0; i < outputs.count; i++)
-    latest[i] = outputs.items[i];
-  rw->at = before_op(body->last);
+static void build_inserts(Rewriter *rw, const Op *forall, Value **outputs) {
+  uint32_t rank = op_body(forall, 0)->argument_count - forall->result_count;
   FOR_EACH_OP (write, forall_writes(forall)) {
-    Value **output = &latest[op_operand(write, 1)->index + outputs.count - body->argument_count];
+    Value **output = &outputs[op_operand(write, 1)->index - rank];
     Slice slice;
     slice_of(&slice, write);
     *output = build_insert_slice(rw, op_operand(write, 0), *output, &slice);
   }
-  erase_op(rw, body->last);
-  return (ValueRange){latest, outputs.count};
+}
+
+ValueRange splice_iteration(Rewriter *rw, Op *loop, ValueRange indices, ValueRange carried) {
+  InsertPoint at = rw->at;
+  Block *body = op_body(loop, 0);
+  Op *terminator = body->last;
+  Value **next = SCRATCH_ARRAY(rw, Value *, carried.count);
+  for (uint32_t i = 0; i < carried.count; i++)
+    next[i] = carried.items[i];
+  if (loop->kind == SCF_FORALL) {
+    rw->at = before_op(terminator);
+    build_inserts(rw, loop, next);
+    indices = join_values(rw, indices, inits_of(rw, loop));
+  }
+  inline_block(rw, body, at, indices);
+  for (uint32_t i = 0; i < terminator->operand_count; i++) {
+    ValueRange pair = VALUES(next[i], op_operand(terminator, i));
+    next[i] = splice_body(rw, terminator, op_body(terminator, i), pair).items[0];
+  }
+  erase_op(rw, terminator);
+  rw->at = at;
+  return (ValueRange){next, carried.count};
 }

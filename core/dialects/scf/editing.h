@@ -14,7 +14,9 @@ void drop_arguments(Rewriter *rw, Block *block, uint32_t first, const bool *drop
 // Replaces `op` with one like it that lacks some results, which are unused, and takes its regions.
 void drop_results(Rewriter *rw, Op *op, const bool *dropped);
 
-// Puts the bodies of an scf.reduce in its place, to add its operands to `totals`. Returns the sums.
-ValueRange splice_reductions(Rewriter *rw, Op *reduce, ValueRange totals);
-// Replaces an scf.forall's terminator with inserts into `outputs`, and returns what they give.
-ValueRange sequentialize_writes(Rewriter *rw, Op *forall, ValueRange outputs);
+// Moves the body of an scf.parallel or scf.forall to the insertion point, as one iteration of a
+// sequential loop: it adds its values to the `carried` totals, or inserts its slices into them.
+// Returns what is carried after it.
+ValueRange splice_iteration(Rewriter *rw, Op *loop, ValueRange indices, ValueRange carried);
+// The last operands of an scf.for, scf.parallel or scf.forall.
+ValueRange inits_of(Rewriter *rw, const Op *loop);

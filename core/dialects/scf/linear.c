@@ -112,6 +112,12 @@ bool same_terms(const LinearSum *a, const LinearSum *b) {
   return a->count == b->count;
 }
 
+void subtract_sum(LinearSum *sum, const LinearSum *part) {
+  for (uint32_t i = 0; i < part->count; i++)
+    add_term(sum, part->terms[i].value, -part->terms[i].coefficient);
+  sum->constant -= part->constant;
+}
+
 Mixed build_linear_sum(Rewriter *rw, const LinearSum *sum) {
   if (!sum->count && sum->constant >= 0)
     return mixed_constant(sum->constant);

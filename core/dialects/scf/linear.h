@@ -26,4 +26,6 @@ static inline bool is_modest(int64_t number) {
 // none that is short and modest.
 bool linearize(LinearSum *sum, Mixed index, const Op *scope);
 bool same_terms(const LinearSum *a, const LinearSum *b);
+// `part` has some of the terms of `sum`, with the same coefficients.
+void subtract_sum(LinearSum *sum, const LinearSum *part);
 Mixed build_linear_sum(Rewriter *rw, const LinearSum *sum);

@@ -16,7 +16,7 @@ static bool remove_trivial_loop(Rewriter *rw, Op *op, Value **operands) {
   uint64_t trips;
   if (!loop_trip_count(op, &trips) || (trips > 1 && !yields_only_outside_values(op)))
     return match_failure(rw, op, "it may run more than once");
-  ValueRange inits = {operands + FOR_FIRST_INIT, op->result_count};
+  ValueRange inits = inits_of(rw, op);
   if (trips)
     replace_with_body(rw, op, op_body(op, 0), join_values(rw, VALUES(operands[FOR_LOWER]), inits));
   else

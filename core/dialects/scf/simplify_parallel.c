@@ -1,10 +1,6 @@
 // Canonicalization of scf.parallel and scf.forall.
 #include "dialects/scf/editing.h"
 
-static ValueRange inits_of(Rewriter *rw, const Op *loop) {
-  return values_from(operands_of(rw, loop), loop->operand_count - loop->result_count);
-}
-
 static void set_bounds(Rewriter *rw, Op *loop, const LoopBounds *bounds) {
   MixedOperands gathered = {rw};
   const Mixed *lists[] = {bounds->lower, bounds->upper, bounds->step};
@@ -18,21 +14,6 @@ static void set_bounds(Rewriter *rw, Op *loop, const LoopBounds *bounds) {
   }
   gather_values(&gathered, inits_of(rw, loop));
   set_gathered(&gathered, loop);
-}
-
-// Both take a loop whose body has no indices left.
-static void inline_parallel(Rewriter *rw, Op *loop) {
-  Op *reduce = op_body(loop, 0)->last;
-  inline_block(rw, op_body(loop, 0), before_op(loop), NO_VALUES);
-  replace_op_with_values(rw, loop, splice_reductions(rw, reduce, inits_of(rw, loop)));
-}
-
-static void inline_forall(Rewriter *rw, Op *loop) {
-  Block *body = op_body(loop, 0);
-  ValueRange inits = inits_of(rw, loop);
-  ValueRange results = sequentialize_writes(rw, loop, inits);
-  inline_block(rw, body, before_op(loop), inits);
-  replace_op_with_values(rw, loop, results);
 }
 
 static bool drop_trivial_ranges(Rewriter *rw, Op *op, Value **operands) {
@@ -60,10 +41,8 @@ static bool drop_trivial_ranges(Rewriter *rw, Op *op, Value **operands) {
   bounds.rank = kept;
   if (kept)
     set_bounds(rw, op, &bounds);
-  else if (op->kind == SCF_FORALL)
-    inline_forall(rw, op);
   else
-    inline_parallel(rw, op);
+    replace_op_with_values(rw, op, splice_iteration(rw, op, NO_VALUES, inits_of(rw, op)));
   return true;
 }
 

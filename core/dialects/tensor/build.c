@@ -15,12 +15,25 @@ Value *build_insert(Rewriter *rw, Value *scalar, Value *tensor, Value *const *in
   return build_value(rw, TENSOR_INSERT, tensor->type, NULL, operands);
 }
 
-static Op *build_slice_op(Rewriter *rw, OpKind kind, ValueRange tensors, const Slice *slice,
-                          TypeRange types) {
+static MixedOperands gather_slice(Rewriter *rw, ValueRange tensors, const Slice *slice) {
   MixedOperands gathered = {rw};
   for (uint32_t i = 0; i < tensors.count; i++)
     gather_values(&gathered, VALUES(tensors.items[i]));
-  gather_slice(&gathered, slice);
+  gather_mixed(&gathered, "static_offsets", slice->offsets, slice->rank);
+  gather_mixed(&gathered, "static_sizes", slice->sizes, slice->rank);
+  gather_mixed(&gathered, "static_strides", slice->strides, slice->rank);
+  return gathered;
+}
+
+void set_slice(Rewriter *rw, Op *op, const Slice *slice) {
+  ValueRange tensors = {operands_of(rw, op).items, slice_tensor_count(op)};
+  MixedOperands gathered = gather_slice(rw, tensors, slice);
+  set_gathered(&gathered, op);
+}
+
+static Op *build_slice_op(Rewriter *rw, OpKind kind, ValueRange tensors, const Slice *slice,
+                          TypeRange types) {
+  MixedOperands gathered = gather_slice(rw, tensors, slice);
   return build_gathered(&gathered, kind, types);
 }
 

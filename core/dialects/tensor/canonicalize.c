@@ -91,20 +91,17 @@ const Pattern tensor_extract_patterns[] = {
     {0},
 };
 
-// Rebuilds a slice op in place. `dropped` is as it was; the sizes may have become static.
-static void set_slice(Rewriter *rw, Op *op, const Slice *slice, uint32_t dropped) {
+// `dropped` is as it was; sizes may have become static, and the smaller tensor's type follows.
+static void refine_slice(Rewriter *rw, Op *op, const Slice *slice, uint32_t dropped) {
   Type *part = reduced_slice_type(rw->context, slice, dropped, slice_type(op));
-  MixedOperands gathered = {rw};
-  if (op->kind != TENSOR_EXTRACT_SLICE) {
-    rw->at = before_op(op->result_count ? op : op_parent(op));
-    Value *exact = before_forgetting_cast(op_operand(op, 0));
-    gather_values(&gathered, VALUES(cast_to(rw, exact && exact->type == part ? exact : op_operand(op, 0), part)));
-  }
-  gather_values(&gathered, VALUES(sliced_tensor(op)));
-  gather_slice(&gathered, slice);
-  set_gathered(&gathered, op);
-  if (op->kind == TENSOR_EXTRACT_SLICE)
+  set_slice(rw, op, slice);
+  if (op->kind == TENSOR_EXTRACT_SLICE) {
     refine_result(rw, op->results, part);
+  } else if (part != slice_type(op)) {
+    Value *exact = before_forgetting_cast(op_operand(op, 0));
+    rw->at = before_op(op->result_count ? op : op_parent(op));
+    set_operand(rw, op, 0, exact && exact->type == part ? exact : cast_to(rw, op_operand(op, 0), part));
+  }
 }
 
 // Makes static the dynamic sizes that `part`, a more exact type of the smaller tensor, has.
@@ -133,7 +130,7 @@ static bool make_slice_static(Rewriter *rw, Op *op, Value **operands) {
     return match_failure(rw, op, "no dynamic offset, size or stride is a constant");
   if (axis_out_of_bounds(&slice, sliced_tensor(op)->type) >= 0)
     return match_failure(rw, op, "the slice is out of bounds");
-  set_slice(rw, op, &slice, dropped);
+  refine_slice(rw, op, &slice, dropped);
   return true;
 }
 
@@ -214,7 +211,7 @@ static bool refine_cast_source(Rewriter *rw, Op *op, Value **operands) {
     take_sizes(&slice, dropped, exact);
     if (axis_out_of_bounds(&slice, operand_type(source, 0)) >= 0)
       return match_failure(rw, op, "the slice is out of bounds");
-    set_slice(rw, source, &slice, dropped);
+    refine_slice(rw, source, &slice, dropped);
   } else {
     return match_failure(rw, op, "'%s' cannot take the sizes", op_name(source));
   }

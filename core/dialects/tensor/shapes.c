@@ -82,12 +82,6 @@ bool same_slice(const Slice *a, const Slice *b) {
   return a->rank == b->rank;
 }
 
-void gather_slice(MixedOperands *gathered, const Slice *slice) {
-  gather_mixed(gathered, "static_offsets", slice->offsets, slice->rank);
-  gather_mixed(gathered, "static_sizes", slice->sizes, slice->rank);
-  gather_mixed(gathered, "static_strides", slice->strides, slice->rank);
-}
-
 void reassociation_of(Reassociation *groups, const Op *op) {
   const Attr *lists = op_attr(op, "reassociation");
   groups->count = lists->count;

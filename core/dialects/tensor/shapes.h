@@ -28,7 +28,6 @@ bool range_fits(int64_t offset, int64_t size, int64_t stride, int64_t extent);
 // The first axis on which the slice's constants alone put it outside `type`, or -1.
 int axis_out_of_bounds(const Slice *slice, const Type *type);
 bool same_slice(const Slice *a, const Slice *b);
-void gather_slice(MixedOperands *gathered, const Slice *slice);
 
 // Group g of a reshape merges the axes from `starts[g]` up to `starts[g + 1]`.
 typedef struct {

@@ -46,6 +46,9 @@ void row_slice(Slice *slice, const Type *type, Value *const *indices, uint32_t c
 // Adds a last axis that is taken whole, for a conversion that gives each element one.
 void slice_append_axis(Slice *slice, int64_t size);
 
+// Changes the slice of one of those ops in place, but none of its types.
+void set_slice(Rewriter *rw, Op *op, const Slice *slice);
+
 // `type` has a static shape. An evaluated tensor.empty holds zeros.
 Value *build_empty(Rewriter *rw, Type *type);
 // Both take one index for each axis of the tensor.

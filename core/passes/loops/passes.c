@@ -1,3 +1,5 @@
-#include "passes/pass.h"
+#include "passes/loops/passes.h"
 
-const PassDef *const loop_passes[] = {NULL};
+const PassDef *const loop_passes[] = {
+    &linalg_to_loops_pass, &batching_pass, &for_to_parallel_pass, &scf_to_cf_pass, NULL,
+};

@@ -1,0 +1,59 @@
+#include "passes/loops/marked_loops.h"
+
+static WalkResult add_if_marked(Op *op, void *data) {
+  MarkedLoops *loops = data;
+  if (is_marked_parallel(op))
+    VEC_PUSH(loops, op);
+  return WALK_ADVANCE;
+}
+
+MarkedLoops find_marked_loops(Op *root) {
+  MarkedLoops loops = {0};
+  for (uint32_t i = 0; i < root->region_count; i++)
+    FOR_EACH_BLOCK (block, &root->regions[i])
+      FOR_EACH_OP (op, block)
+        walk_pre_order(op, add_if_marked, &loops);
+  return loops;
+}
+
+static WalkResult find_unknown_effect(Op *op, void *culprit) {
+  bool unknown = op_has_trait(op, UNREGISTERED);
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    unknown |= operand_type(op, i)->kind == TYPE_MEMREF;
+  if (unknown)
+    *(Op **)culprit = op;
+  return unknown ? WALK_STOP : WALK_ADVANCE;
+}
+
+Dependence find_independent_nest(Nest *nest, Op *loop) {
+  if (for_index(loop)->type->kind != TYPE_INDEX || op_attr(loop, "unsignedCmp"))
+    return (Dependence){"it does not count with a signed index"};
+  Dependence dependence = {"it holds an op whose effects are not known"};
+  if (!walk_pre_order(loop, find_unknown_effect, (void *)&dependence.culprit))
+    return dependence;
+  nest_of(nest, loop);
+  while (deepen_nest(nest))
+    ;
+  for (;;) {
+    dependence = find_dependence(nest);
+    if (!dependence.reason || nest->innermost == loop)
+      return dependence;
+    nest->bounds.rank--;
+    nest->innermost = op_parent(nest->innermost);
+  }
+}
+
+void hoist_nest_constants(Rewriter *rw, const Nest *nest) {
+  for (uint32_t level = 1; level < nest->bounds.rank; level++)
+    FOR_EACH_OP_SAFE (op, nest_loop(nest, level)->block)
+      if (op_has_trait(op, CONSTANT))
+        move_op(rw, op, before_op(nest->outermost));
+}
+
+void erase_unused_ops(Rewriter *rw, Block *block) {
+  for (Op *op = block->last, *previous; op; op = previous) {
+    previous = op->previous;
+    if (!op_has_uses(op) && op_is_removable(op))
+      erase_op(rw, op);
+  }
+}

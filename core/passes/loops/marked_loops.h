@@ -1,0 +1,19 @@
+// What the passes that act on `parallel = true` share.
+#pragma once
+
+#include "dialects/scf/independence.h"
+
+typedef VEC(Op *) MarkedLoops;
+
+// All under `root`, outer ones first.
+MarkedLoops find_marked_loops(Op *root);
+// The deepest nest from this marked loop on whose iterations are proven independent. If there is
+// none, says why the loop's own are not.
+Dependence find_independent_nest(Nest *nest, Op *loop);
+static inline Op *nest_loop(const Nest *nest, uint32_t level) {
+  return block_parent(nest->indices[level]->block);
+}
+// Moves the constants that stand between the nest's loops to before it.
+void hoist_nest_constants(Rewriter *rw, const Nest *nest);
+// Those of the block that have no effect and no use, also once others are gone.
+void erase_unused_ops(Rewriter *rw, Block *block);

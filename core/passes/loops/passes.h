@@ -1,0 +1,6 @@
+// The passes that make, spread, batch and lower loops.
+#pragma once
+
+#include "passes/pass.h"
+
+extern const PassDef linalg_to_loops_pass, for_to_parallel_pass, batching_pass, scf_to_cf_pass;
