@@ -81,16 +81,21 @@ bool compilation_run_passes(Compilation *compilation, bool simulating) {
   return run_passes(&manager, &compilation->schedule);
 }
 
+static void write_pipeline_text(Json *json, const char *key, const ScheduledPass *pass) {
+  Buffer text = {0};
+  write_scheduled_pass(&text, pass);
+  json_text(json, key, buffer_view(&text));
+  buffer_free(&text);
+}
+
 void write_passes(Json *json, const Compilation *compilation) {
   const Record *record = rewriter_record(compilation->rewriter);
   json_begin_array(json, "passes");
   for (uint32_t i = 0; i < compilation->stages.count; i++) {
     const Stage *stage = &compilation->stages.items[i];
-    Buffer pipeline = {0};
-    write_scheduled_pass(&pipeline, &stage->run.pass);
     json_begin_object(json, NULL);
     json_string(json, "name", stage->run.pass.def->name);
-    json_text(json, "pipeline", buffer_view(&pipeline));
+    write_pipeline_text(json, "pipeline", &stage->run.pass);
     json_number(json, "ms", stage->run.ms);
     json_bool(json, "changed", stage->run.changed);
     json_bool(json, "failed", stage->run.failed);
@@ -101,7 +106,12 @@ void write_passes(Json *json, const Compilation *compilation) {
       json_integer(json, "attemptCount", record->passes.items[i].attempts.count);
     }
     json_end_object(json);
-    buffer_free(&pipeline);
   }
+  json_end_array(json);
+  if (!record)
+    return;
+  json_begin_array(json, "notRun");
+  VEC_FOR_EACH (pass, &compilation->schedule)
+    write_pipeline_text(json, NULL, pass);
   json_end_array(json);
 }

@@ -155,8 +155,8 @@ static AffineExpr *simplify(Context *context, AffineKind kind, AffineExpr *lhs, 
   if (kind == AFFINE_MUL)
     return simplify_commutative(context, kind, lhs, rhs);
   if (kind == AFFINE_ADD) {
-    AffineExpr *sum = simplify_commutative(context, kind, lhs, rhs);
-    sum = sum ? sum : combine_like_terms(context, lhs, rhs);
+    AffineExpr *sum = combine_like_terms(context, lhs, rhs);
+    sum = sum ? sum : simplify_commutative(context, kind, lhs, rhs);
     return sum ? sum : recognize_modulus(context, lhs, rhs);
   }
   if (!is_constant(rhs) || rhs->value < 1)

@@ -96,6 +96,8 @@ typedef struct OpDef {
   Span (*successor_operands)(const Op *op, uint32_t successor);
   bool (*speculatable)(const Op *op); // for a MAY_TRAP op: true if this one cannot
   const void *data;                   // for hooks that several rows share
+  // Likewise for an argument of a region's entry block, such as `in`.
+  void (*suggest_argument_name)(Buffer *name, const Op *op, uint32_t argument);
   const char *former_name;            // as MLIR 16 has it, if that differs
 } OpDef;
 

@@ -48,16 +48,14 @@ static bool run_on_roots(const PassManager *manager, const ScheduledPass *schedu
   return ok;
 }
 
-static bool run_pass(const PassManager *manager, const Schedule *schedule, uint32_t index) {
+static bool run_pass(const PassManager *manager, ScheduledPass scheduled, const Schedule *rest) {
   Rewriter *rw = manager->rewriter;
-  PassRun run = {schedule->items[index]};
+  PassRun run = {scheduled};
   const PassDef *def = run.pass.def;
   VEC(AttributeReader) readers = {0};
-  for (uint32_t i = index + 1; i < schedule->count; i++) {
-    const PassDef *later = schedule->items[i].def;
-    if (later->reads_attributes)
-      VEC_PUSH(&readers, (AttributeReader){later->name, later->reads_attributes});
-  }
+  VEC_FOR_EACH (later, rest)
+    if (later->def->reads_attributes)
+      VEC_PUSH(&readers, (AttributeReader){later->def->name, later->def->reads_attributes});
   double start = now_ms();
   uint64_t changes_before = rewriter_change_count(rw);
   begin_pass(rw, &(PassScope){def->name, def->reads_attributes, readers.items, readers.count});
@@ -76,34 +74,36 @@ static bool run_pass(const PassManager *manager, const Schedule *schedule, uint3
   return !run.failed;
 }
 
-// Puts the expansion in the place of entry `index`, and drops the entries before it.
-static bool expand(const PassManager *manager, Schedule *schedule, uint32_t index) {
-  const ScheduledPass *named = &schedule->items[index];
+// Replaces the first entry, a named pipeline, with its passes.
+static bool expand_first(const PassManager *manager, Schedule *schedule) {
+  const ScheduledPass *named = &schedule->items[0];
   Pass pass = make_pass(manager, named);
   Buffer buffer = {0};
   Schedule expanded = {0};
   bool ok = named->def->expand(&pass, &buffer);
   Text text = buffer_finish(&buffer, &pass.context->arena);
-  ok = ok && parse_expansion(pass.context, text, named, &expanded);
-  for (uint32_t i = index + 1; i < schedule->count; i++)
+  if (!ok || !parse_expansion(pass.context, text, named, &expanded)) {
+    VEC_FREE(&expanded);
+    return false;
+  }
+  for (uint32_t i = 1; i < schedule->count; i++)
     VEC_PUSH(&expanded, schedule->items[i]);
   VEC_FREE(schedule);
   *schedule = expanded;
-  return ok;
+  return true;
 }
 
 bool run_passes(const PassManager *manager, Schedule *schedule) {
   bool ok = true;
-  for (uint32_t next = 0; ok && next < schedule->count;) {
-    const PassDef *def = schedule->items[next].def;
-    if (def->expand) {
-      ok = expand(manager, schedule, next);
-      next = 0;
+  while (ok && schedule->count) {
+    ScheduledPass first = schedule->items[0];
+    if (first.def->expand) {
+      ok = expand_first(manager, schedule);
       continue;
     }
-    if (!manager->simulating || !def->skipped_in_simulation)
-      ok = run_pass(manager, schedule, next);
-    next++;
+    memmove(schedule->items, schedule->items + 1, --schedule->count * sizeof first);
+    if (!manager->simulating || !first.def->skipped_in_simulation)
+      ok = run_pass(manager, first, schedule);
   }
   return ok;
 }

@@ -20,5 +20,5 @@ typedef struct PassManager {
   void *data;
 } PassManager;
 
-// Expands named pipelines in `schedule` as it reaches them.
+// Takes passes off `schedule` as it runs them, and expands named pipelines as it reaches them.
 bool run_passes(const PassManager *manager, Schedule *schedule);

@@ -136,22 +136,6 @@ static Text *default_options(Context *context, const PassDef *def) {
   return values;
 }
 
-// Levenshtein's distance, for names of up to 63 characters.
-static uint32_t edit_distance(Text a, Text b) {
-  uint32_t row[64], width = MIN(b.length, LENGTH_OF(row) - 1);
-  for (uint32_t j = 0; j <= width; j++)
-    row[j] = j;
-  for (uint32_t i = 0; i < MIN(a.length, LENGTH_OF(row)); i++) {
-    uint32_t diagonal = row[0]++;
-    for (uint32_t j = 1; j <= width; j++) {
-      uint32_t substitution = diagonal + (a.data[i] != b.data[j - 1]);
-      diagonal = row[j];
-      row[j] = MIN(substitution, MIN(row[j], row[j - 1]) + 1);
-    }
-  }
-  return row[width];
-}
-
 static const PassDef *find_pass(Reader *reader, Text name) {
   const PassDef *def, *nearest = NULL;
   uint32_t least = name.length / 3 + 1;

@@ -10,6 +10,21 @@ int text_compare(Text a, Text b) {
   return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
+uint32_t edit_distance(Text a, Text b) {
+  uint32_t row[64], width = MIN(b.length, LENGTH_OF(row) - 1);
+  for (uint32_t j = 0; j <= width; j++)
+    row[j] = j;
+  for (uint32_t i = 0; i < MIN(a.length, LENGTH_OF(row)); i++) {
+    uint32_t diagonal = row[0]++;
+    for (uint32_t j = 1; j <= width; j++) {
+      uint32_t substitution = diagonal + (a.data[i] != b.data[j - 1]);
+      diagonal = row[j];
+      row[j] = MIN(substitution, MIN(row[j], row[j - 1]) + 1);
+    }
+  }
+  return row[width];
+}
+
 Text text_copy(Arena *arena, Text text) {
   char *copy = arena_allocate(arena, (uint64_t)text.length + 1);
   if (text.length)

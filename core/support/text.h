@@ -28,6 +28,8 @@ static inline bool text_starts_with(Text text, const char *prefix) {
   return text.length >= wanted.length && text_equal((Text){text.data, wanted.length}, wanted);
 }
 int text_compare(Text a, Text b);
+// Levenshtein's distance, of the first 63 characters.
+uint32_t edit_distance(Text a, Text b);
 // The copy is followed by a NUL, so its `data` is also a C string.
 Text text_copy(Arena *arena, Text text);
 const char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);

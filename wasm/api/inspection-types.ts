@@ -147,6 +147,8 @@ export interface Inspection {
   /** False if a pass failed: it is the last of `passes`, and its stage is the IR as it stood. */
   succeeded: boolean;
   passes: RecordedPass[];
+  /** The pipeline text of each pass that a failure kept from running. */
+  notRun: string[];
   diagnostics: Diagnostic[];
   /** The IR, with stable names unless told otherwise. */
   view(at: Moment, options?: ViewOptions): Promise<View>;

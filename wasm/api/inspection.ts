@@ -33,7 +33,7 @@ export async function inspect(
   const recording = { command: "inspect", inspection, ...pipelineFields(source, options) };
   const { body, diagnostics } = succeeded(
     await connection.turn(options, (send) =>
-      send<Pick<Inspection, "succeeded" | "passes">>(recording),
+      send<Pick<Inspection, "succeeded" | "passes" | "notRun">>(recording),
     ),
   );
 

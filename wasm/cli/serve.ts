@@ -4,24 +4,15 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { fileURLToPath } from "node:url";
 import sirv from "sirv";
+import { PAGE_HEADERS } from "../api/policy.js";
 
 export const DEFAULT_PORT = 8417;
-
-const HEADERS = {
-  "Cross-Origin-Opener-Policy": "same-origin",
-  "Cross-Origin-Embedder-Policy": "require-corp",
-  "X-Content-Type-Options": "nosniff",
-  "Content-Security-Policy":
-    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; " +
-    "connect-src 'self'; style-src 'self'; img-src 'self' data:; base-uri 'none'; " +
-    "form-action 'none'",
-};
 
 export async function serve({ port, host }: { port: number; host: string }): Promise<void> {
   // `dev` reads the folder at each request, so a rebuild shows without a restart.
   const files = sirv(fileURLToPath(new URL("page", import.meta.url)), { dev: true, etag: true });
   const server = createServer((request, response) => {
-    response.setHeaders(new Map(Object.entries(HEADERS)));
+    response.setHeaders(new Map(Object.entries(PAGE_HEADERS)));
     files(request, response);
   });
   await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {

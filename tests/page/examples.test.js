@@ -1,0 +1,27 @@
+// Beside what the page reads, an example's description holds what to expect of it: `outputs`, and
+// for a faulty variant the `code` of its diagnostic, other `outputs` or text that its IR `contains`.
+import { readdirSync, readFileSync } from "node:fs";
+import { useEngine } from "../support/engine.js";
+
+const engine = useEngine();
+const read = (name, file) => readFileSync(`web/examples/${name}/${file}`, "utf8");
+
+const cases = readdirSync("web/examples", { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .flatMap(({ name }) => {
+    const { variants = [{ label: "" }], ...example } = JSON.parse(read(name, "example.json"));
+    return variants.map((variant) => ({ name, ...example, ...variant }));
+  });
+
+test.each(cases)(
+  "$name $label",
+  async ({ name, patterns, outputs, code, contains, ...example }) => {
+    const source = read(name, "source.mlir");
+    const options = { ...example, patterns: patterns && read(name, patterns) };
+    const { ir, diagnostics } = await engine.compile(source, options).catch((error) => error);
+    expect([...new Set(diagnostics.map((each) => each.code))]).toEqual(code ? [code] : []);
+    expect(outputs ?? code ?? contains).toBeDefined();
+    if (contains) expect(ir).toContain(contains);
+    if (ir && outputs) expect((await engine.run(source, options)).outputs).toEqual(outputs);
+  },
+);

@@ -1,0 +1,95 @@
+/** Hover help and completion, from the engine's own tables. */
+import { autocompletion, type Completion, type CompletionContext } from "@codemirror/autocomplete";
+import type { EditorState } from "@codemirror/state";
+import { hoverTooltip } from "@codemirror/view";
+import { computed } from "@preact/signals";
+import type { PassOption } from "toroscope";
+import { reference } from "../state/engines.js";
+
+export interface Topic {
+  name: string;
+  doc: string;
+  signature?: string;
+}
+
+export const irTopics = computed((): Topic[] =>
+  reference.value.dialects.flatMap(({ ops, types, attributes }) => [
+    ...ops,
+    ...types.map((type) => ({ ...type, name: `!${type.name}` })),
+    ...attributes.map((attribute) => ({ ...attribute, name: `#${attribute.name}` })),
+  ]),
+);
+
+export function optionTopic({ name, doc, choices, kind, ...option }: PassOption): Topic {
+  const fallback = option.default && ` (default ${option.default})`;
+  return { name, doc, signature: `= ${choices ?? kind}${fallback}` };
+}
+
+// Far enough for any name or pipeline, and short of the megabytes that a line of constants can be.
+const REACH = 400;
+
+const textBefore = (state: EditorState, position: number): string =>
+  state.sliceDoc(Math.max(0, position - REACH), position);
+
+/** The run of name characters, with its sigil, around a position. */
+export function wordAt(state: EditorState, position: number) {
+  const before = /[!#%@^]?[\w$.-]*$/.exec(textBefore(state, position))?.[0] ?? "";
+  const rest = before ? /^[\w$.-]*/ : /^[!#%@^]?[\w$.-]*/;
+  const after = rest.exec(state.sliceDoc(position, position + REACH))?.[0] ?? "";
+  return { from: position - before.length, to: position + after.length, text: before + after };
+}
+
+function describe({ name, signature = "", doc }: Topic): HTMLElement {
+  const box = Object.assign(document.createElement("div"), { className: "help" });
+  box.append(
+    Object.assign(document.createElement("code"), { textContent: `${name} ${signature}` }),
+    doc,
+  );
+  return box;
+}
+
+type Topics = (state: EditorState, position: number) => Topic[];
+
+export const hoverHelp = (topics: Topics) =>
+  hoverTooltip(({ state }, position) => {
+    const { from, to, text } = wordAt(state, position);
+    const topic = topics(state, from).find(({ name }) => name === text || name === `func.${text}`);
+    return topic ? { pos: from, end: to, create: () => ({ dom: describe(topic) }) } : null;
+  });
+
+export const completion = (topics: Topics) =>
+  autocompletion({
+    icons: false,
+    override: [
+      ({ state, pos, explicit }: CompletionContext) => {
+        const { from, text } = wordAt(state, pos);
+        if (!explicit && (text.length < 2 || /^[\d-]/.test(text))) return null;
+        const options = topics(state, from).map(
+          (topic): Completion => ({
+            label: topic.name,
+            info: topic.doc ? () => describe(topic) : "",
+          }),
+        );
+        return { from, options };
+      },
+    ],
+  });
+
+/** After `%` or `@`, the names in the text nearby; otherwise ops, types and attributes. */
+export const topicsInIr: Topics = (state, position) => {
+  const sigil = state.sliceDoc(position, position + 1);
+  if (sigil !== "%" && sigil !== "@") return irTopics.value;
+  const nearby = state.sliceDoc(Math.max(0, position - 50_000), position);
+  return [...new Set(nearby.match(/[%@][\w$.-]+/g))].map((name) => ({ name, doc: "" }));
+};
+
+/** Passes; between a pass's braces, its options; after `=`, that option's choices. */
+export const topicsInPipeline: Topics = (state, position) => {
+  const [, pass, inside = ""] = /([\w-]+)\s*\{([^{}]*)$/.exec(textBefore(state, position)) ?? [];
+  if (!pass) return reference.value.passes;
+  const options = reference.value.passes.find(({ name }) => name === pass)?.options ?? [];
+  const option = options.find(({ name }) => inside.endsWith(`${name}=`));
+  if (!option) return options.map(optionTopic);
+  const choices = option.kind === "bool" ? "true|false" : option.choices;
+  return choices?.split("|").map((name) => ({ name, doc: "" })) ?? [];
+};

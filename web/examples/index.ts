@@ -1,0 +1,63 @@
+/** Each example is a folder with `example.json`, `source.mlir` and any patterns. Tests run them all. */
+import type { LinkState } from "toroscope";
+
+export interface Variant {
+  label: string;
+  pipeline?: string;
+  /** A file of the example's folder. */
+  patterns?: string;
+}
+
+export interface Example extends Omit<LinkState, "source" | "inputs"> {
+  /** Its folder. */
+  name: string;
+  /** Its place in the list. */
+  order: number;
+  group: string;
+  title: string;
+  summary: string;
+  /** What to look at; backticks mark code. */
+  about: string;
+  inputs?: unknown[];
+  /** The first is opened. */
+  variants?: Variant[];
+}
+
+const descriptions = import.meta.glob<Omit<Example, "name">>("./*/example.json", {
+  eager: true,
+  import: "default",
+});
+const texts = import.meta.glob<string>("./*/*.{mlir,pdll}", {
+  eager: true,
+  query: "?raw",
+  import: "default",
+});
+
+export const examples: Example[] = Object.entries(descriptions)
+  .map(([path, description]) => ({ ...description, name: path.split("/")[1] ?? "" }))
+  .sort((a, b) => a.order - b.order);
+
+const textOf = (example: Example, file?: string): string =>
+  texts[`./${example.name}/${file}`] ?? "";
+
+export function variantWork(
+  example: Example,
+  variant?: Variant,
+): { pipeline: string; patterns: string } {
+  return {
+    pipeline: variant?.pipeline ?? example.pipeline ?? "fhe-pipeline",
+    patterns: textOf(example, variant?.patterns ?? example.patterns),
+  };
+}
+
+export function exampleState(example: Example): LinkState {
+  const { allowUnregisteredDialects, mode, inputs, view, name } = example;
+  return {
+    ...variantWork(example, example.variants?.[0]),
+    source: textOf(example, "source.mlir"),
+    inputs: JSON.stringify(inputs ?? []).replaceAll(",", ", "),
+    allowUnregisteredDialects,
+    mode,
+    view: { ...view, example: name },
+  };
+}

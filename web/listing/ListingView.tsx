@@ -1,0 +1,106 @@
+import { openSearchPanel } from "@codemirror/search";
+import { EditorView } from "@codemirror/view";
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useEditor } from "../editor/useEditor.js";
+import { Icon } from "../shell/Icon.js";
+import { ancestry } from "../state/pipeline.js";
+import { shown } from "../state/work.js";
+import { type Listing, ROW } from "./align.js";
+import { setEmphasis, stateOf } from "./rows.js";
+
+function scrollToRow(view: EditorView, row: number, y: "center" | "nearest"): void {
+  const anchor = view.state.doc.line(Math.min(row + 1, view.state.doc.lines)).from;
+  view.dispatch({
+    selection: { anchor },
+    effects: EditorView.scrollIntoView(anchor, { y, yMargin: 60 }),
+  });
+}
+
+/** Where the reader should look: the selected op or its kin if they changed, else the first change. */
+function rowOfInterest({ columns, hunks }: Listing, ops: Set<number>): number {
+  const rows = columns.map((column) =>
+    column.ops.findIndex((op, row) => column.kinds[row] !== ROW.same && ops.has(op)),
+  );
+  return rows.find((row) => row >= 0) ?? hunks[0] ?? 0;
+}
+
+function useJointScrolling(a: EditorView, b: EditorView): void {
+  useLayoutEffect(() => {
+    for (const [from, to] of [
+      [a, b],
+      [b, a],
+    ] as const) {
+      from.scrollDOM.addEventListener("scroll", () => {
+        to.scrollDOM.scrollTop = from.scrollDOM.scrollTop;
+      });
+    }
+  }, [a, b]);
+}
+
+export function ListingView({ listing }: { listing: Listing & { place: string } }): JSX.Element {
+  const [left, attachLeft] = useEditor();
+  const [right, attachRight] = useEditor();
+  const split = listing.columns.length > 1;
+  const views = split ? [left, right] : [right];
+  const place = useRef("");
+  const { origins = [], heirs = [] } = ancestry.value ?? {};
+  const related = new Set([...origins.map(({ from }) => from.id), ...heirs.map(({ to }) => to.id)]);
+  useJointScrolling(left, right);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new listing replaces the text.
+  useLayoutEffect(() => {
+    const { scrollTop } = right.scrollDOM;
+    listing.columns.forEach((column, i) => {
+      const label = split ? ["IR before", "IR after"][i] : "IR";
+      views[i]?.setState(stateOf(column, label ?? "", !split));
+    });
+    // After an edit to the source the same place is shown again, and should not jump.
+    if (place.current === listing.place) right.scrollDOM.scrollTop = scrollTop;
+    else scrollToRow(right, rowOfInterest(listing, new Set([shown.op, ...related])), "center");
+    place.current = listing.place;
+    performance.clearMeasures("compile to stages");
+    performance.measure("compile to stages", "compile");
+  }, [listing]);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: `related` follows from the ancestry.
+  useLayoutEffect(() => {
+    for (const view of views)
+      view.dispatch({ effects: setEmphasis.of({ selected: shown.op, related }) });
+  }, [listing, shown.op, ancestry.value]);
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new selection scrolls.
+  useLayoutEffect(() => {
+    const rows = listing.columns.map(({ ops }) => ops.indexOf(shown.op));
+    if (shown.op && Math.max(...rows) >= 0 && !left.hasFocus && !right.hasFocus) {
+      scrollToRow(right, Math.max(...rows), "nearest");
+    }
+  }, [shown.op]);
+
+  function jump(forwards: boolean): void {
+    const row = right.state.doc.lineAt(right.state.selection.main.head).number - 1;
+    const { hunks } = listing;
+    const next = forwards
+      ? hunks.find((start) => start > row)
+      : hunks.findLast((start) => start < row);
+    scrollToRow(right, next ?? hunks.at(forwards ? 0 : -1) ?? 0, "center");
+  }
+
+  return (
+    <div class="listing">
+      <div class="code" ref={attachLeft} hidden={!split} />
+      <div class="code" ref={attachRight} />
+      <div class="floating">
+        {listing.hunks.length > 0 && (
+          <>
+            <span class="gain">+{listing.added}</span>
+            <span class="loss">−{listing.removed}</span>
+            <Icon name="up" label="Previous change" onClick={() => jump(false)} />
+            <Icon name="down" label="Next change" onClick={() => jump(true)} />
+          </>
+        )}
+        <Icon name="search" label="Search this IR" onClick={() => openSearchPanel(right)} />
+      </div>
+    </div>
+  );
+}

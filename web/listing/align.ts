@@ -1,0 +1,156 @@
+/** Lays two versions of the IR out as columns of rows. Runs in a worker. */
+import { diffArrays } from "diff";
+import type { View } from "toroscope";
+
+export const ROW = { same: 0, added: 1, removed: 2, filler: 3 } as const;
+
+export interface Column {
+  text: string;
+  /** For each row: its kind, its line number (0 for a filler) and its innermost op. */
+  kinds: Uint8Array;
+  numbers: Uint32Array;
+  ops: Uint32Array;
+  /** For a row with a counterpart, the start and end of each part that differs from it. */
+  marks: Map<number, number[]>;
+}
+
+export interface Listing {
+  columns: Column[];
+  /** The first row of each run of changes. */
+  hunks: Uint32Array;
+  added: number;
+  removed: number;
+}
+
+const DIFF_TIMEOUT_MS = 1500;
+const MAX_MARKED_PAIRS = 2000;
+const MAX_MARKED_LENGTH = 1000;
+
+interface Side {
+  lines: string[];
+  ops: Uint32Array;
+  marks: Map<number, number[]>;
+}
+
+function sideOf({ text, spans }: View): Side {
+  const lines = text.trimEnd().split("\n");
+  const ops = new Uint32Array(lines.length);
+  // Spans come outermost first, so the innermost op is written last.
+  for (let i = 0; i < spans.length; i += 3) {
+    ops.fill(spans[i] ?? 0, (spans[i + 1] ?? 1) - 1, spans[i + 2]);
+  }
+  return { lines, ops, marks: new Map() };
+}
+
+/** The numbers of the lines that also stand in the other text, whatever their indentation. */
+function sharedLines(lines: string[], other: string[]): number[] {
+  const present = new Set(other);
+  return lines.flatMap((line, index) => (present.has(line) ? index : []));
+}
+
+/** Pairs of equal lines. Leaving out the lines that cannot match keeps the search short. */
+function matchLines(before: Side, after: Side): [number, number][] {
+  const [left, right] = [before, after].map(({ lines }) =>
+    lines.map((line) => line.trimStart()),
+  ) as [string[], string[]];
+  const [a, b] = [sharedLines(left, right), sharedLines(right, left)];
+  const comparator = (i: number, j: number): boolean => left[i] === right[j];
+  const pairs: [number, number][] = [];
+  let [i, j] = [0, 0];
+  for (const { added, removed, count } of diffArrays(a, b, {
+    comparator,
+    timeout: DIFF_TIMEOUT_MS,
+  }) ?? []) {
+    for (let k = 0; k < count && !added && !removed; k++)
+      pairs.push([a[i + k] ?? 0, b[j + k] ?? 0]);
+    i += added ? 0 : count;
+    j += removed ? 0 : count;
+  }
+  return pairs;
+}
+
+function markDifferences(before: Side, i: number, after: Side, j: number): void {
+  const [old = "", now = ""] = [before.lines[i], after.lines[j]];
+  if (old.length + now.length > MAX_MARKED_LENGTH) return;
+  const tokens = (line: string): string[] => line.match(/[\w.%!#@^?]+|\s+|./g) ?? [];
+  const [gone, come]: [number[], number[]] = [[], []];
+  let [from, to, shared] = [0, 0, 0];
+  for (const { value, added, removed } of diffArrays(tokens(old), tokens(now))) {
+    const { length } = value.join("");
+    if (removed) gone.push(from, from + length);
+    else if (added) come.push(to, to + length);
+    else shared += value.join("").trim().length;
+    from += added ? 0 : length;
+    to += removed ? 0 : length;
+  }
+  // Where little is shared, marks would be noise.
+  if (shared < 0.3 * Math.min(old.trim().length, now.trim().length)) return;
+  before.marks.set(i, gone);
+  after.marks.set(j, come);
+}
+
+/** Values keep their names across passes, so the start of a line tells which line it replaces. */
+function markHunk(before: Side, removed: number[], after: Side, added: number[]): void {
+  const head = (line = ""): string | undefined => /\S+/.exec(line)?.[0];
+  const heirs = new Map(added.map((j) => [head(after.lines[j]), j]));
+  for (const i of removed) {
+    const j = heirs.get(head(before.lines[i]));
+    if (j === undefined || after.marks.has(j) || after.marks.size >= MAX_MARKED_PAIRS) continue;
+    markDifferences(before, i, after, j);
+  }
+}
+
+type Row = { kind: number; side?: Side; line: number };
+
+function columnOf(rows: Row[]): Column {
+  const marks = new Map<number, number[]>();
+  rows.forEach(({ side, line }, row) => {
+    const ranges = side?.marks.get(line);
+    if (ranges) marks.set(row, ranges);
+  });
+  return {
+    text: rows.map(({ side, line }) => side?.lines[line] ?? "").join("\n"),
+    kinds: Uint8Array.from(rows, ({ kind }) => kind),
+    numbers: Uint32Array.from(rows, ({ side, line }) => (side ? line + 1 : 0)),
+    ops: Uint32Array.from(rows, ({ side, line }) => side?.ops[line] ?? 0),
+    marks,
+  };
+}
+
+const range = (from: number, to: number): number[] =>
+  Array.from({ length: to - from }, (_, k) => from + k);
+
+/** Without `earlier`, the one column is the plain text. */
+export function align(earlier: View | undefined, later: View, split: boolean): Listing {
+  const after = sideOf(later);
+  const before = earlier ? sideOf(earlier) : after;
+  const pairs: [number, number][] = earlier
+    ? matchLines(before, after)
+    : after.lines.map((_, i) => [i, i]);
+  const [left, right]: [Row[], Row[]] = [[], []];
+  const hunks: number[] = [];
+  let [i, j] = [0, 0];
+  for (const [nextI, nextJ] of [...pairs, [before.lines.length, after.lines.length] as const]) {
+    if (nextI > i || nextJ > j) {
+      const [removed, added] = [range(i, nextI), range(j, nextJ)];
+      hunks.push(right.length);
+      markHunk(before, removed, after, added);
+      for (const line of removed)
+        (split ? left : right).push({ kind: ROW.removed, side: before, line });
+      for (const line of added) right.push({ kind: ROW.added, side: after, line });
+      while (split && left.length !== right.length) {
+        (left.length < right.length ? left : right).push({ kind: ROW.filler, line: 0 });
+      }
+    }
+    if (nextJ === after.lines.length) break;
+    if (split) left.push({ kind: ROW.same, side: before, line: nextI });
+    right.push({ kind: ROW.same, side: after, line: nextJ });
+    [i, j] = [nextI + 1, nextJ + 1];
+  }
+  return {
+    columns: (split ? [left, right] : [right]).map(columnOf),
+    hunks: Uint32Array.from(hunks),
+    added: after.lines.length - pairs.length,
+    removed: before.lines.length - pairs.length,
+  };
+}

@@ -1,0 +1,73 @@
+/** A read-only editor state that shows one column of a listing. */
+import { EditorState, type Range, StateEffect, StateField } from "@codemirror/state";
+import { Decoration, type DecorationSet, EditorView, lineNumbers } from "@codemirror/view";
+import { definitions } from "../editor/definition.js";
+import { hoverHelp, irTopics } from "../editor/help.js";
+import { highlighting, viewportDecorations } from "../editor/highlight.js";
+import { basics } from "../editor/useEditor.js";
+import { show } from "../state/work.js";
+import { type Column, ROW } from "./align.js";
+
+export interface Emphasis {
+  selected: number;
+  /** Its origins and heirs. */
+  related: Set<number>;
+}
+
+export const setEmphasis = StateEffect.define<Emphasis>();
+
+const emphasis = StateField.define<Emphasis>({
+  create: () => ({ selected: 0, related: new Set() }),
+  update: (old, { effects }) => effects.find((each) => each.is(setEmphasis))?.value ?? old,
+});
+
+const KIND_NAMES = Object.keys(ROW);
+// Colour alone would not tell added from removed to everyone.
+const SIGNS = [" ", "+", "−", " "];
+const changed = Decoration.mark({ class: "changed" });
+
+function decorate(view: EditorView, column: Column): DecorationSet {
+  const { selected, related } = view.state.field(emphasis);
+  const marks: Range<Decoration>[] = [];
+  for (const { from } of view.viewportLineBlocks) {
+    const row = view.state.doc.lineAt(from).number - 1;
+    const op = column.ops[row] ?? 0;
+    const weight = op && op === selected ? " selected" : related.has(op) ? " related" : "";
+    marks.push(Decoration.line({ class: KIND_NAMES[column.kinds[row] ?? 0] + weight }).range(from));
+    const ranges = column.marks.get(row) ?? [];
+    for (let i = 0; i < ranges.length; i += 2) {
+      marks.push(changed.range(from + (ranges[i] ?? 0), from + (ranges[i + 1] ?? 0)));
+    }
+  }
+  return Decoration.set(marks, true);
+}
+
+export function stateOf(column: Column, label: string, wrap: boolean): EditorState {
+  const formatNumber = (line: number): string => {
+    // CodeMirror sizes the gutter by asking for a line past the end.
+    const [number = line, kind = 0] = [column.numbers[line - 1], column.kinds[line - 1]];
+    return `${number || ""}\u00A0${SIGNS[kind]?.trim() || "\u00A0"}`;
+  };
+  return EditorState.create({
+    doc: column.text,
+    extensions: [
+      basics(label),
+      EditorState.readOnly.of(true),
+      EditorView.contentAttributes.of({ inputmode: "none" }),
+      wrap ? EditorView.lineWrapping : [],
+      lineNumbers({ formatNumber }),
+      emphasis,
+      highlighting,
+      viewportDecorations(
+        (view) => decorate(view, column),
+        ({ state, startState }) => state.field(emphasis) !== startState.field(emphasis),
+      ),
+      hoverHelp(() => irTopics.value),
+      definitions,
+      EditorView.updateListener.of(({ transactions, state }) => {
+        if (!transactions.some((each) => each.isUserEvent("select"))) return;
+        show({ op: column.ops[state.doc.lineAt(state.selection.main.head).number - 1] ?? 0 });
+      }),
+    ],
+  });
+}

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { align } from "./align.js";
+
+expose(align);

@@ -1,0 +1,13 @@
+import { render } from "preact";
+import { becomeIsolated, cacheForOffline } from "./offline/register.js";
+import { App } from "./shell/App.js";
+import { followHistory } from "./state/history.js";
+import "./styles/theme.css";
+import "./styles/controls.css";
+import "./styles/layout.css";
+import "./styles/panels.css";
+
+await becomeIsolated();
+await followHistory();
+render(<App />, document.body);
+cacheForOffline();

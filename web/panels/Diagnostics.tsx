@@ -1,0 +1,48 @@
+import type { JSX } from "preact";
+import type { Diagnostic } from "toroscope";
+import { alertOf, pane } from "../state/notices.js";
+import { goToOp, recording } from "../state/pipeline.js";
+import { PlaceLink } from "./links.js";
+
+const MAX_SHOWN = 100;
+
+function showInIr(op: number): void {
+  pane.value = "ir";
+  goToOp(op).catch(alertOf);
+}
+
+function Entry({ diagnostic }: { diagnostic: Diagnostic }): JSX.Element {
+  const { severity, message, op, excerpt, notes } = diagnostic;
+  return (
+    <li>
+      <span class={`badge ${severity}`}>{severity}</span> <span class="message">{message}</span>{" "}
+      <PlaceLink place={diagnostic} />{" "}
+      {op !== undefined && recording.value && (
+        <button type="button" class="link" onClick={() => showInIr(op)}>
+          show in the IR
+        </button>
+      )}
+      {excerpt && severity === "error" && (
+        <pre class="excerpt">
+          {excerpt[0].trimStart()}
+          <mark>{excerpt[1].slice(0, 1) || " "}</mark>
+          {excerpt[1].slice(1)}
+        </pre>
+      )}
+      {notes.length > 0 && <DiagnosticList diagnostics={notes} />}
+    </li>
+  );
+}
+
+export function DiagnosticList({ diagnostics }: { diagnostics: Diagnostic[] }): JSX.Element {
+  return (
+    <ul class="diagnostics">
+      {diagnostics.slice(0, MAX_SHOWN).map((diagnostic, i) => (
+        <Entry key={i} diagnostic={diagnostic} />
+      ))}
+      {diagnostics.length > MAX_SHOWN && (
+        <li class="muted">and {diagnostics.length - MAX_SHOWN} more</li>
+      )}
+    </ul>
+  );
+}

@@ -1,0 +1,152 @@
+/** Inside the selected pass: its rewrites, what the selected one did, and all that was tried. */
+import { computed, signal } from "@preact/signals";
+import type { JSX } from "preact";
+import type { OpReference, Step } from "toroscope";
+import { Pager } from "../shell/controls.js";
+import { currentStep, pass, recording, stage, step, stepTo } from "../state/pipeline.js";
+import { resource } from "../state/resource.js";
+import { AttemptTree } from "./AttemptTree.js";
+import { OpLink, PlaceLink } from "./links.js";
+
+const STEPS_PER_PAGE = 50;
+const ATTEMPTS_PER_PAGE = 300;
+const MAX_CHIPS = 30;
+
+const firstStep = computed(
+  () => Math.floor(Math.max(step.value - 1, 0) / STEPS_PER_PAGE) * STEPS_PER_PAGE,
+);
+const steps = resource(() => {
+  const [inspection, at, first] = [recording.value, stage.value, firstStep.value];
+  return inspection && at
+    ? () => inspection.steps(at, { first, count: STEPS_PER_PAGE })
+    : undefined;
+});
+
+const chosenPage = signal({ stage: 0, first: 0 });
+const firstAttempt = computed(() =>
+  chosenPage.value.stage === stage.value ? chosenPage.value.first : 0,
+);
+const showsLegal = signal(false);
+const attempts = resource(() => {
+  const [inspection, at, first] = [recording.value, stage.value, firstAttempt.value];
+  return inspection && at
+    ? () => inspection.attempts(at, { first, count: ATTEMPTS_PER_PAGE })
+    : undefined;
+});
+
+function OpList({ title, ops }: { title: string; ops: OpReference[] }): JSX.Element | null {
+  if (ops.length === 0) return null;
+  return (
+    <>
+      <dt>{title}</dt>
+      <dd>
+        {ops.slice(0, MAX_CHIPS).map((op) => (
+          <OpLink key={op.id} op={op} />
+        ))}
+        {ops.length > MAX_CHIPS && "…"}
+      </dd>
+    </>
+  );
+}
+
+function StepDetails({ rewrite }: { rewrite: Step }): JSX.Element {
+  return (
+    <>
+      <p>
+        <code>{rewrite.pattern}</code> {rewrite.doc} <PlaceLink place={rewrite.definedAt} />
+      </p>
+      <dl class="facts-list">
+        <OpList title="Erased" ops={rewrite.erased} />
+        <OpList title="Created" ops={rewrite.created} />
+        <OpList title="Changed" ops={rewrite.modified} />
+        <OpList title="Casts added" ops={rewrite.castsAdded} />
+        <OpList title="Casts removed" ops={rewrite.castsRemoved} />
+        {rewrite.lostAttributes.map(({ attribute, op }) => (
+          <OpList key={`${op.id} ${attribute}`} title={`Lost “${attribute}” of`} ops={[op]} />
+        ))}
+      </dl>
+    </>
+  );
+}
+
+function Rewrites({ total }: { total: number }): JSX.Element {
+  return (
+    <section>
+      <h3>
+        Rewrites{" "}
+        <Pager
+          first={firstStep.value}
+          size={STEPS_PER_PAGE}
+          total={total}
+          onTurn={(first) => stepTo(first + 1)}
+        />
+      </h3>
+      {total === 0 && <p class="muted">This pass changed nothing.</p>}
+      <ol class="steps">
+        {steps.value?.map((rewrite) => (
+          <li key={rewrite.step} aria-current={rewrite.step === step.value}>
+            <button
+              type="button"
+              onClick={() => stepTo(rewrite.step === step.value ? 0 : rewrite.step)}
+            >
+              <span class="muted">{rewrite.step}</span> <code>{rewrite.pattern}</code>
+              <span class="muted clipped">{rewrite.root?.name}</span>
+              {rewrite.lostAttributes.length > 0 && (
+                <span class="badge warning">lost attribute</span>
+              )}
+            </button>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+function Attempts({ total }: { total: number }): JSX.Element {
+  const shownAttempts = attempts.value?.filter(
+    ({ outcome }) => showsLegal.value || outcome !== "legal",
+  );
+  const turn = (first: number): void => {
+    chosenPage.value = { stage: stage.value, first };
+  };
+  return (
+    <section>
+      <h3>
+        What was tried{" "}
+        <Pager first={firstAttempt.value} size={ATTEMPTS_PER_PAGE} total={total} onTurn={turn} />
+        <label>
+          <input
+            type="checkbox"
+            checked={showsLegal.value}
+            onChange={(event) => {
+              showsLegal.value = event.currentTarget.checked;
+            }}
+          />
+          legal ops too
+        </label>
+      </h3>
+      {total === 0 && (
+        <p class="muted">No legalization, and no pattern that declined with a reason.</p>
+      )}
+      <AttemptTree attempts={shownAttempts ?? []} />
+    </section>
+  );
+}
+
+export function RewritesPanel(): JSX.Element {
+  if (!pass.value) return <p class="empty">Select a pass to see each rewrite that it made.</p>;
+  return (
+    <div class="columns three">
+      <Rewrites total={pass.value.stepCount} />
+      <section>
+        <h3>This rewrite</h3>
+        {currentStep.value ? (
+          <StepDetails rewrite={currentStep.value} />
+        ) : (
+          <p class="muted">Select one to see it alone.</p>
+        )}
+      </section>
+      <Attempts total={pass.value.attemptCount} />
+    </div>
+  );
+}

@@ -1,0 +1,148 @@
+import { useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import type { RecordedPass } from "toroscope";
+import { duration, plural } from "../shell/format.js";
+import { Icon } from "../shell/Icon.js";
+import { diagnostics, goTo, passes, recording, stage } from "../state/pipeline.js";
+import { document, edit, show, shown, work } from "../state/work.js";
+import { ListEditor } from "./ListEditor.js";
+import { PipelineEditor } from "./PipelineEditor.js";
+
+function select(number: number): void {
+  show({ comparing: false });
+  goTo({ stage: number });
+}
+
+function PassRow({ pass, number }: { pass: RecordedPass; number: number }): JSX.Element {
+  const growth = pass.opsAfter - pass.opsBefore;
+  return (
+    <li>
+      <button
+        type="button"
+        class={`pass ${pass.failed ? "failed" : pass.changed ? "" : "unchanged"}`}
+        aria-current={number === stage.value && !shown.comparing}
+        title={pass.pipeline}
+        onClick={() => select(number)}
+      >
+        <span class="name">{pass.name}</span>
+        {(pass.changed || pass.failed) && (
+          <span class="facts">
+            {pass.failed ? "failed" : plural(pass.opsAfter, "op")}
+            {growth !== 0 && (
+              <span class={growth > 0 ? "gain" : "loss"}>
+                {growth > 0 ? `+${growth}` : `−${-growth}`}
+              </span>
+            )}
+          </span>
+        )}
+        <span class="time">{duration(pass.ms)}</span>
+      </button>
+    </li>
+  );
+}
+
+function PassList(): JSX.Element {
+  const filter = useSignal("");
+  const sourceOps = passes.value[0]?.opsBefore;
+  return (
+    <>
+      <ol class="scrolling pass-list" aria-label="Passes">
+        <li>
+          <button
+            type="button"
+            class="pass"
+            aria-current={stage.value === 0 && !shown.comparing}
+            onClick={() => select(0)}
+          >
+            <span class="name">Source</span>
+            {sourceOps !== undefined && <span class="facts">{plural(sourceOps, "op")}</span>}
+          </button>
+        </li>
+        {passes.value.map(
+          (pass, i) =>
+            pass.pipeline.toLowerCase().includes(filter.value.toLowerCase()) && (
+              <PassRow key={i} pass={pass} number={i + 1} />
+            ),
+        )}
+        {recording.value?.notRun.map((text, i) => (
+          <li key={`not run ${i}`} class="pass unchanged">
+            <span class="name">{text}</span>
+            <span class="time">not run</span>
+          </li>
+        ))}
+      </ol>
+      <div class="footer">
+        <input
+          type="search"
+          aria-label="Find a pass"
+          placeholder="Find a pass"
+          value={filter.value}
+          onInput={(event) => {
+            filter.value = event.currentTarget.value;
+          }}
+        />
+      </div>
+    </>
+  );
+}
+
+export function PassesPane(): JSX.Element {
+  const listedDocument = useSignal("");
+  const listing = listedDocument.value === document.value.id;
+  const fault = diagnostics.value.find(
+    ({ source, severity }) => source === "pipeline" && severity === "error",
+  );
+  // A pipeline that cannot be read has no list, and editing an empty one would lose its text.
+  const hasList = recording.value && !(fault && passes.value.length === 0);
+  return (
+    <section class="pane passes-pane" aria-label="Pipeline">
+      <div class="toolbar">
+        {shown.editor === "none" && (
+          <Icon
+            name="right"
+            label="Show the editor"
+            class="wide-only"
+            onClick={() => show({ editor: "source" })}
+          />
+        )}
+        <h2>Pipeline</h2>
+        <span class="spacer" />
+        <Icon
+          name="compare"
+          label="Compare with another pipeline"
+          aria-pressed={shown.comparing}
+          onClick={() =>
+            show({
+              comparing: !shown.comparing,
+              otherPipeline: shown.otherPipeline || work.pipeline,
+            })
+          }
+        />
+        <Icon
+          name="list"
+          label="Edit as a list"
+          aria-pressed={listing}
+          disabled={!listing && !hasList}
+          onClick={() => {
+            listedDocument.value = listing ? "" : document.value.id;
+          }}
+        />
+      </div>
+      <PipelineEditor
+        key={document.value.id}
+        label="Pipeline text"
+        source="pipeline"
+        text={work.pipeline}
+        diagnostics={diagnostics.value}
+        onEdit={(pipeline) => {
+          listedDocument.value = "";
+          edit({ pipeline });
+        }}
+      />
+      {fault && (
+        <p class="fault">{[fault, ...fault.notes].map(({ message }) => message).join("; ")}</p>
+      )}
+      {listing ? <ListEditor /> : <PassList />}
+    </section>
+  );
+}

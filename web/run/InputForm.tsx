@@ -1,0 +1,140 @@
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+import type { Port } from "toroscope";
+import { Choice } from "../shell/controls.js";
+import { edit, show, shown, work } from "../state/work.js";
+import { inputFields, joinInputs, randomValue, signature } from "./inputs.js";
+import { TensorImage } from "./TensorImage.js";
+
+const MODES = { encrypted: "Encrypted", simulate: "Simulated", clear: "Clear" };
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function Argument(props: { port: Port; text: string; onEdit(text: string): void }): JSX.Element {
+  const { port, text, onEdit } = props;
+  const name = `%${port.name.replace(/^%/, "")}`;
+  return (
+    <div class="argument">
+      <label>
+        <span class="clipped">
+          <code>{name}</code>{" "}
+          <span class="muted">
+            {port.type}
+            {port.encrypted && `, ${port.min} to ${port.max}`}
+          </span>
+        </span>
+        <textarea
+          rows={port.shape.length > 1 ? 2 : 1}
+          spellcheck={false}
+          value={text}
+          onInput={(event) => onEdit(event.currentTarget.value)}
+        />
+      </label>
+      {shown.images && <TensorImage value={parsed(text)} label={`${name} as an image`} />}
+    </div>
+  );
+}
+
+function Arguments({ ports }: { ports: Port[] }): JSX.Element {
+  // While a bracket is open the joined text cannot be split back, so the fields are remembered.
+  const typed = useRef<string[]>([]);
+  const remembered =
+    typed.current.length === ports.length && joinInputs(typed.current) === work.inputs;
+  const fields = remembered ? typed.current : inputFields(ports, work.inputs);
+  function change(index: number, text: string): void {
+    typed.current = fields.with(index, text);
+    edit({ inputs: joinInputs(typed.current) });
+  }
+  if (ports.length === 0) return <p class="muted">This function takes no arguments.</p>;
+  return (
+    <>
+      {ports.map((port, i) => (
+        <Argument key={i} port={port} text={fields[i] ?? ""} onEdit={(text) => change(i, text)} />
+      ))}
+    </>
+  );
+}
+
+/** For a source whose signature cannot be read, though the pipeline may yet give it one. */
+function RawInputs(): JSX.Element {
+  return (
+    <div class="argument">
+      <label>
+        <span class="muted">{signature.error?.message.split("\n")[0]}</span>
+        <textarea
+          rows={2}
+          placeholder="[[1, 2], 3]"
+          value={work.inputs}
+          onInput={(event) => edit({ inputs: event.currentTarget.value })}
+        />
+      </label>
+    </div>
+  );
+}
+
+export function InputForm(): JSX.Element {
+  const { arguments: ports = [], entries = [], entry } = signature.value ?? {};
+  return (
+    <section aria-label="Inputs">
+      <h3>
+        Inputs
+        <button
+          type="button"
+          class="link"
+          disabled={ports.length === 0}
+          onClick={() => edit({ inputs: joinInputs(ports.map(randomValue)) })}
+        >
+          Fill at random
+        </button>
+        <label>
+          <input
+            type="checkbox"
+            checked={shown.images}
+            onChange={(event) => show({ images: event.currentTarget.checked })}
+          />
+          as images
+        </label>
+      </h3>
+      {signature.value ? <Arguments ports={ports} /> : signature.error && <RawInputs />}
+      <div class="row">
+        <Choice
+          label="Mode"
+          value={work.mode}
+          options={MODES}
+          onChange={(mode) => edit({ mode })}
+        />
+        <input
+          class="short"
+          aria-label="Seed"
+          placeholder="Seed"
+          value={work.seed}
+          onInput={(event) => edit({ seed: event.currentTarget.value })}
+        />
+        {(entries.length > 1 || signature.error) && (
+          <input
+            class="short"
+            aria-label="Function to run"
+            list="entries"
+            placeholder={entry ?? "Function"}
+            value={work.entry}
+            onInput={(event) => edit({ entry: event.currentTarget.value })}
+          />
+        )}
+        <datalist id="entries">
+          {entries.slice(0, 200).map((name) => (
+            <option key={name} value={name} />
+          ))}
+        </datalist>
+      </div>
+      {work.seed && work.mode === "encrypted" && (
+        <p class="caution">A seeded run is repeatable, and so its keys are not secret.</p>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,79 @@
+import type { JSX } from "preact";
+import type { Plan, ToroscopeError } from "toroscope";
+import { DiagnosticList } from "../panels/Diagnostics.js";
+import { bytes, chance, duration } from "../shell/format.js";
+import { work } from "../state/work.js";
+import { plan } from "./run.js";
+
+function Key({
+  of: { kind, bytes: size, cached, ...parameters },
+}: {
+  of: Plan["keys"][number];
+}): JSX.Element {
+  return (
+    <li>
+      <strong>{kind}</strong> {bytes(size)}
+      {cached && ", at hand"}
+      <div class="muted">
+        {Object.entries(parameters)
+          .map(([name, value]) => `${name} ${JSON.stringify(value)}`)
+          .join(", ")}
+      </div>
+    </li>
+  );
+}
+
+function Figures({ of }: { of: Plan }): JSX.Element {
+  const encrypted = work.mode === "encrypted";
+  const atHand = of.keys.length > 0 && of.keys.every(({ cached }) => cached);
+  return (
+    <>
+      <dl class="facts-list">
+        <dt>Bootstraps</dt>
+        <dd>
+          {of.bootstraps.toLocaleString("en")}
+          {!of.exact && " or more"}
+        </dd>
+        <dt>Keys</dt>
+        <dd>
+          {bytes(of.keyBytes)}
+          {atHand && ", kept from an earlier run"}
+        </dd>
+        <dt>Chance of error</dt>
+        <dd>{chance(of.failureProbability)}</dd>
+        {encrypted && (
+          <>
+            <dt>Estimated time</dt>
+            <dd>{duration(of.estimatedKeygenMs + of.estimatedEvalMs)}</dd>
+          </>
+        )}
+      </dl>
+      {of.keys.length > 0 && (
+        <details>
+          <summary>Parameters</summary>
+          <ul class="keys">
+            {of.keys.map((key, i) => (
+              <Key key={i} of={key} />
+            ))}
+          </ul>
+        </details>
+      )}
+    </>
+  );
+}
+
+export function PlanView(): JSX.Element {
+  const errors = (plan.error as ToroscopeError | undefined)?.diagnostics.filter(
+    ({ severity }) => severity === "error",
+  );
+  return (
+    <section aria-label="Plan">
+      <h3>What it takes</h3>
+      {work.mode === "clear" && (
+        <p class="muted">The source runs as it stands: no passes, keys or noise.</p>
+      )}
+      {work.mode !== "clear" && plan.value && <Figures of={plan.value} />}
+      {errors && <DiagnosticList diagnostics={errors} />}
+    </section>
+  );
+}

@@ -1,0 +1,84 @@
+import { signal } from "@preact/signals";
+import type { JSX } from "preact";
+import { useEffect } from "preact/hooks";
+import { EditorPane } from "../editor/EditorPane.js";
+import { IrPane } from "../listing/IrPane.js";
+import { Drawer } from "../panels/Drawer.js";
+import { PassesPane } from "../passes/PassesPane.js";
+import { loadReference } from "../state/engines.js";
+import { alertOf, alertText, pane } from "../state/notices.js";
+import { show, shown } from "../state/work.js";
+import { Tabs } from "./controls.js";
+import { openFiles } from "./files.js";
+import { Guide } from "./Guide.js";
+import { Header } from "./Header.js";
+import { Icon } from "./Icon.js";
+import { Splitter } from "./Splitter.js";
+import { onKeyDown } from "./shortcuts.js";
+
+const PANES = { editor: "Source", passes: "Passes", ir: "IR", details: "Details" };
+
+const editorShare = signal(28);
+const drawerShare = signal(40);
+
+function onFileDrag(event: DragEvent): void {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  if (event.type === "drop") void openFiles(event.dataTransfer.files);
+}
+
+function choosePane(next: keyof typeof PANES): void {
+  pane.value = next;
+  if (next === "details" && shown.panel === "none") show({ panel: "run" });
+}
+
+function Alert(): JSX.Element | null {
+  if (!alertText.value) return null;
+  const dismiss = (): void => {
+    alertText.value = "";
+  };
+  return (
+    <div class="guide alert" role="alert">
+      <p>{alertText.value}</p>
+      <Icon name="close" label="Dismiss" onClick={dismiss} />
+    </div>
+  );
+}
+
+export function App(): JSX.Element {
+  useEffect(() => {
+    // In the capture phase, since the editors would take these events for themselves.
+    addEventListener("keydown", onKeyDown, true);
+    addEventListener("dragover", onFileDrag, true);
+    addEventListener("drop", onFileDrag, true);
+    loadReference().catch(alertOf);
+  }, []);
+  return (
+    <>
+      <Header />
+      <Alert />
+      <Guide />
+      <main
+        data-pane={pane.value}
+        data-editor={shown.editor}
+        style={{
+          "--editor-share": `${editorShare.value}%`,
+          "--drawer-share": `${drawerShare.value}%`,
+        }}
+      >
+        <div class="upper">
+          <EditorPane />
+          <Splitter label="Width of the editor" share={editorShare} vertical />
+          <PassesPane />
+          <IrPane />
+        </div>
+        {shown.panel !== "none" && <Splitter label="Height of the details" share={drawerShare} />}
+        <Drawer />
+      </main>
+      <nav class="narrow-only">
+        <Tabs label="Pane" value={pane.value} options={PANES} onChange={choosePane} />
+      </nav>
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+import type { JSX } from "preact";
+import { examples, variantWork } from "../examples/index.js";
+import { openDocument } from "../state/history.js";
+import { currentState, document, show, shown, work } from "../state/work.js";
+import { Choice } from "./controls.js";
+import { Icon } from "./Icon.js";
+
+/** What to look at in the example that is open, and the switch between its variants. */
+export function Guide(): JSX.Element | null {
+  const example = examples.find(({ name }) => name === shown.example);
+  if (!example) return null;
+  const variants = new Map(
+    example.variants?.map((variant) => [variant.label, variantWork(example, variant)]),
+  );
+  const [current = ""] =
+    [...variants].find(
+      ([, { pipeline, patterns }]) => pipeline === work.pipeline && patterns === work.patterns,
+    ) ?? [];
+  // A new document, since the switch replaces a pipeline and patterns that may have been edited.
+  const choose = (label: string): void =>
+    openDocument(
+      document.value.title,
+      { ...currentState(), ...variants.get(label) },
+      document.value.edited,
+    );
+  return (
+    <aside class="guide" aria-label="About this example">
+      <p>
+        {example.about.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}
+      </p>
+      {variants.size > 0 && (
+        <Choice
+          label="Variant"
+          value={current}
+          options={Object.fromEntries([...variants.keys()].map((label) => [label, label]))}
+          onChange={choose}
+        />
+      )}
+      <Icon name="close" label="Hide this note" onClick={() => show({ example: "" })} />
+    </aside>
+  );
+}

@@ -1,0 +1,113 @@
+import { effect, signal, useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { running, startRun } from "../run/run.js";
+import { document as opened } from "../state/work.js";
+import { Dialog } from "./controls.js";
+import { plural } from "./format.js";
+import { Icon } from "./Icon.js";
+import logo from "./logo.svg";
+import { OpenDialog } from "./OpenDialog.js";
+import { ShareDialog, sharedForm } from "./ShareDialog.js";
+import { SHORTCUTS } from "./shortcuts.js";
+
+const THEME_KEY = "toroscope-theme";
+
+/** The theme that the user has chosen over the system's, if storage lets us remember one. */
+function storedTheme(next?: string): string {
+  try {
+    if (next) localStorage.setItem(THEME_KEY, next);
+    return localStorage.getItem(THEME_KEY) ?? "";
+  } catch {
+    return next ?? "";
+  }
+}
+
+const theme = signal(storedTheme());
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+});
+
+function switchTheme(): void {
+  const dark = theme.value
+    ? theme.value === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
+  theme.value = storedTheme(dark ? "light" : "dark");
+}
+
+function Threads(): JSX.Element {
+  if (crossOriginIsolated)
+    return <span class="muted wide-only">{plural(navigator.hardwareConcurrency, "thread")}</span>;
+  return (
+    <span
+      class="badge warning"
+      title="Threads need HTTPS or localhost, and either isolation headers or a service worker."
+    >
+      1 thread: this page is not isolated
+    </span>
+  );
+}
+
+function HelpDialog({ onClose }: { onClose(): void }): JSX.Element {
+  return (
+    <Dialog title="How to use Toroscope" onClose={onClose}>
+      <p>
+        Edit MLIR on the left. The pipeline runs as you type: select a pass to see what it changed,
+        step through its rewrites, and click any op for its ancestry. Run evaluates FHE programs
+        under real encryption. Everything happens in this browser, and your work is saved in it.
+      </p>
+      <dl class="facts-list">
+        {Object.entries(SHORTCUTS).flatMap(([keys, action]) => [
+          <dt key={keys}>
+            <kbd>{keys}</kbd>
+          </dt>,
+          <dd key={action}>{action}</dd>,
+        ])}
+      </dl>
+    </Dialog>
+  );
+}
+
+export function Header(): JSX.Element {
+  const dialog = useSignal<"open" | "help" | undefined>(undefined);
+  const showing = (which?: "open" | "help") => (): void => {
+    dialog.value = which;
+  };
+  const share = (form: "link" | "run") => (): void => {
+    sharedForm.value = form;
+  };
+  return (
+    <header>
+      <img src={logo} alt="" width="26" height="26" />
+      <h1>Toroscope</h1>
+      <button
+        type="button"
+        class="opener"
+        aria-label={`Examples and your work: ${opened.value.title}`}
+        onClick={showing("open")}
+      >
+        <span class="muted wide-only">Examples</span>
+        <span class="clipped">{opened.value.title}</span>▾
+      </button>
+      <span class="spacer" />
+      <Threads />
+      <Icon name="help" label="Help and shortcuts" class="wide-only" onClick={showing("help")} />
+      <Icon name="theme" label="Switch between light and dark" onClick={switchTheme} />
+      <button type="button" class="wide-only" onClick={share("run")}>
+        Export
+      </button>
+      <button type="button" onClick={share("link")}>
+        Share
+      </button>
+      <button
+        type="button"
+        class="primary run-button"
+        onClick={() => (running.value ? running.value.abort() : startRun())}
+      >
+        {running.value ? "Cancel" : "Run"}
+      </button>
+      {dialog.value === "open" && <OpenDialog onClose={showing()} />}
+      {dialog.value === "help" && <HelpDialog onClose={showing()} />}
+      {sharedForm.value && <ShareDialog form={sharedForm.value} />}
+    </header>
+  );
+}

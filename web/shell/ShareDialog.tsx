@@ -1,0 +1,101 @@
+import { signal, useSignal } from "@preact/signals";
+import type { JSX } from "preact";
+import { encodeLink } from "toroscope";
+import { inputText } from "../run/inputs.js";
+import { compiler } from "../state/engines.js";
+import { pageAddress } from "../state/history.js";
+import { resource } from "../state/resource.js";
+import { currentState, wholeWork, work } from "../state/work.js";
+import { Choice, Dialog } from "./controls.js";
+import { commandLine, jestTest } from "./exports.js";
+import { download } from "./files.js";
+
+const FORMS = {
+  link: {
+    label: "Link",
+    file: "link.txt",
+    about:
+      "It holds the source, pipeline, patterns, inputs and what is selected. Nothing is uploaded.",
+  },
+  opt: {
+    label: "Compile command",
+    file: "compile.sh",
+    about: "For bash or zsh, in a project that has Toroscope installed.",
+  },
+  run: {
+    label: "Run command",
+    file: "run.sh",
+    about: "For bash or zsh, in a project that has Toroscope installed.",
+  },
+  jest: {
+    label: "Jest test",
+    file: "toroscope.test.cjs",
+    about: "It passes as it stands, and pins today's IR and result.",
+  },
+};
+/** A text area that holds more stalls the page; copying and downloading still get it all. */
+const MAX_PREVIEW = 100_000;
+
+export const sharedForm = signal<keyof typeof FORMS | undefined>(undefined);
+
+const exported = resource(() => {
+  const [form, state, given] = [sharedForm.value, currentState(), wholeWork.value];
+  if (!form) return undefined;
+  async function produce(): Promise<string> {
+    if (form === "link") return pageAddress() + (await encodeLink(state));
+    const complete = { ...given, inputs: await inputText() };
+    return form === "opt" || form === "run"
+      ? commandLine(complete, form)
+      : jestTest(await compiler(), complete);
+  }
+  return async () => ({ form, text: await produce() });
+});
+
+export function ShareDialog({ form }: { form: keyof typeof FORMS }): JSX.Element {
+  const status = useSignal("");
+  const text = exported.value?.form === form && !exported.loading ? exported.value.text : "";
+  const choose = (next?: keyof typeof FORMS): void => {
+    status.value = "";
+    sharedForm.value = next;
+  };
+  async function copy(): Promise<void> {
+    try {
+      await navigator.clipboard.writeText(text);
+      status.value = "Copied.";
+    } catch {
+      status.value = "This browser would not copy it: select the text above.";
+    }
+  }
+  const labels = Object.fromEntries(Object.entries(FORMS).map(([key, { label }]) => [key, label]));
+  return (
+    <Dialog title="Share and export" onClose={choose}>
+      <Choice
+        label="Form"
+        value={form}
+        options={labels as Record<typeof form, string>}
+        onChange={choose}
+      />
+      <p class="muted">{FORMS[form].about}</p>
+      {work.seed && (
+        <p class="caution">It includes the seed, from which anyone can make the same keys.</p>
+      )}
+      <textarea
+        class="export"
+        aria-label={FORMS[form].label}
+        readOnly
+        rows={form === "link" ? 5 : 16}
+        value={exported.error?.message ?? text.slice(0, MAX_PREVIEW)}
+        onFocus={(event) => event.currentTarget.select()}
+      />
+      <p class="row">
+        <button type="button" class="primary" disabled={!text} onClick={copy}>
+          Copy
+        </button>
+        <button type="button" disabled={!text} onClick={() => download(FORMS[form].file, text)}>
+          Download
+        </button>
+        <span role="status">{status.value}</span>
+      </p>
+    </Dialog>
+  );
+}

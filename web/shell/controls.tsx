@@ -1,0 +1,82 @@
+/** Small controls that several panes use. */
+import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Icon } from "./Icon.js";
+
+interface Options<T extends string> {
+  label: string;
+  value: string;
+  options: Record<T, ComponentChildren>;
+  onChange(value: T): void;
+}
+
+function ButtonGroup<T extends string>(props: Options<T> & { look: string }): JSX.Element {
+  const { label, value, options, onChange, look } = props;
+  return (
+    <fieldset class={look} aria-label={label}>
+      {(Object.keys(options) as T[]).map((option) => (
+        <button
+          key={option}
+          type="button"
+          aria-pressed={option === value}
+          onClick={() => onChange(option)}
+        >
+          {options[option]}
+        </button>
+      ))}
+    </fieldset>
+  );
+}
+
+export const Tabs = <T extends string>(props: Options<T>): JSX.Element => (
+  <ButtonGroup {...props} look="tabs" />
+);
+export const Choice = <T extends string>(props: Options<T>): JSX.Element => (
+  <ButtonGroup {...props} look="choice" />
+);
+
+export function Pager(props: {
+  first: number;
+  size: number;
+  total: number;
+  onTurn(first: number): void;
+}): JSX.Element | null {
+  const { first, size, total, onTurn } = props;
+  if (total <= size) return null;
+  return (
+    <span class="pager">
+      <Icon
+        name="left"
+        label="Previous page"
+        disabled={first === 0}
+        onClick={() => onTurn(first - size)}
+      />
+      {first + 1}–{Math.min(first + size, total)} of {total}
+      <Icon
+        name="right"
+        label="Next page"
+        disabled={first + size >= total}
+        onClick={() => onTurn(first + size)}
+      />
+    </span>
+  );
+}
+
+export function Dialog(props: {
+  title: string;
+  onClose(): void;
+  children: ComponentChildren;
+}): JSX.Element {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  return (
+    <dialog ref={dialog} aria-label={props.title} closedby="any" onClose={props.onClose}>
+      <div class="toolbar">
+        <h2>{props.title}</h2>
+        <span class="spacer" />
+        <Icon name="close" label="Close" onClick={() => dialog.current?.close()} />
+      </div>
+      <div class="padded scrolling">{props.children}</div>
+    </dialog>
+  );
+}

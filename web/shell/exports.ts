@@ -1,0 +1,77 @@
+/** The current work as a command line or a Jest test. The user's text is only ever quoted. */
+import { formatValues, type Toroscope } from "toroscope";
+import type { Work } from "../state/work.js";
+
+// In single quotes a shell reads nothing but the closing quote.
+const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+export function commandLine(work: Work, command: "opt" | "run"): string {
+  const settings = command === "run" ? (["mode", "entry", "seed", "inputs"] as const) : [];
+  const flags = [
+    `--pass-pipeline=${quoted(work.pipeline)}`,
+    ...(work.allowUnregisteredDialects ? ["--allow-unregistered-dialect"] : []),
+    ...settings.filter((name) => work[name]).map((name) => `--${name}=${quoted(work[name])}`),
+    ...(work.patterns ? [`--patterns <(printf %s ${quoted(work.patterns)})`] : []),
+  ];
+  return `printf %s ${quoted(work.source)} |\n  npx toroscope ${command} ${flags.join(" \\\n    ")}\n`;
+}
+
+/** A template literal, which keeps the lines readable. A raw carriage return would be normalized. */
+const literal = (text: string): string =>
+  `\`${text.replace(/[\\`]|\$(?=\{)/g, "\\$&").replaceAll("\r", "\\r")}\``;
+
+async function compileAssertion(engine: Toroscope, { source, ...work }: Work): Promise<string> {
+  try {
+    const { ir } = await engine.compile(source, work);
+    return `const { ir } = await engine.compile(source, options);\n  expect(ir).toBe(${literal(ir)});`;
+  } catch (error) {
+    const [message = ""] = (error as Error).message.split("\n");
+    return `await expect(engine.compile(source, options)).rejects.toThrow(${literal(message)});`;
+  }
+}
+
+/** Expects what a simulation gives, which costs no keys. Empty if the program does not run. */
+async function runTest(engine: Toroscope, { source, ...work }: Work): Promise<string> {
+  const quick = {
+    ...work,
+    seed: undefined,
+    mode: work.mode === "clear" ? work.mode : ("simulate" as const),
+  };
+  const result = await engine.run(source, quick).catch(() => undefined);
+  if (!result) return "";
+  const { mode, inputs, entry, seed } = work;
+  const settings = JSON.stringify({
+    mode,
+    inputs,
+    entry: entry || undefined,
+    seed: seed || undefined,
+  });
+  return `
+test("runs", async () => {
+  const { outputs } = await engine.run(source, { ...options, ${settings.slice(1, -1)} });
+  expect(formatValues(outputs)).toBe(${literal(formatValues(result.outputs))});
+}, 600_000);
+`;
+}
+
+export async function jestTest(engine: Toroscope, work: Work): Promise<string> {
+  return `const { createToroscope, formatValues } = require("toroscope");
+
+const source = ${literal(work.source)};
+const options = {
+  pipeline: ${literal(work.pipeline)},
+  patterns: ${literal(work.patterns)},
+  allowUnregisteredDialects: ${work.allowUnregisteredDialects},
+};
+
+let engine;
+beforeAll(async () => {
+  engine = await createToroscope();
+});
+afterAll(() => engine.close());
+
+test("compiles", async () => {
+  ${await compileAssertion(engine, work)}
+});
+${await runTest(engine, work)}`;
+}

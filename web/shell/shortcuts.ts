@@ -1,0 +1,36 @@
+import { startRun } from "../run/run.js";
+import { goTo, passes, stage, step, stepTo } from "../state/pipeline.js";
+
+const goToStage = (number: number): void => {
+  if (number >= 0 && number <= passes.value.length) goTo({ stage: number });
+};
+
+/** Keys that work wherever they would not type something. */
+const KEYS: Record<string, () => void> = {
+  "[": () => goToStage(stage.value - 1),
+  "]": () => goToStage(stage.value + 1),
+  ",": () => stepTo(step.value - 1),
+  ".": () => stepTo(step.value + 1),
+};
+
+export const SHORTCUTS = {
+  "[ and ]": "Previous and next pass",
+  ", and .": "Previous and next rewrite of the pass",
+  "Ctrl+Enter": "Run",
+  "Ctrl+F": "Search the text that has the focus",
+  "Ctrl+Space": "Complete an op, a type, a pass or an option",
+  "F12 or Ctrl+click": "Go to a definition",
+};
+
+const TYPING =
+  "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable]:not([aria-readonly]), dialog *";
+
+export function onKeyDown(event: KeyboardEvent): void {
+  const modified = event.ctrlKey || event.metaKey;
+  const typing = (event.composedPath()[0] as Element).matches?.(TYPING);
+  const action = modified ? event.key === "Enter" && startRun : !typing && KEYS[event.key];
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  void action();
+}

@@ -1,0 +1,78 @@
+/** The recorded pipeline, and what is selected in it. */
+import { computed } from "@preact/signals";
+import type { Diagnostic, Moment, PipelineOptions, Place, ToroscopeError } from "toroscope";
+import { compiler } from "./engines.js";
+import { visit } from "./history.js";
+import { pane, revealed } from "./notices.js";
+import { type Resource, resource } from "./resource.js";
+import { show, shown, work } from "./work.js";
+
+export function pipelineOptions(pipeline = work.pipeline): PipelineOptions {
+  const { patterns, allowUnregisteredDialects } = work;
+  return { pipeline, patterns, allowUnregisteredDialects };
+}
+
+function record(pipeline: string) {
+  const { source } = work;
+  const options = pipelineOptions(pipeline);
+  return async (signal: AbortSignal) => {
+    const engine = await compiler();
+    performance.clearMarks("compile");
+    performance.mark("compile");
+    return engine.inspect(source, { ...options, signal });
+  };
+}
+
+export const recording = resource(() => record(work.pipeline));
+export const otherRecording = resource(() =>
+  shown.comparing ? record(shown.otherPipeline) : undefined,
+);
+
+export const passes = computed(() => recording.value?.passes ?? []);
+export const stage = computed(() => Math.min(shown.stage, passes.value.length));
+export const pass = computed(() => passes.value[stage.value - 1]);
+export const step = computed(() => Math.min(shown.step, pass.value?.stepCount ?? 0));
+export const moment = computed(
+  (): Moment => ({ stage: stage.value, step: step.value || undefined }),
+);
+
+export function diagnosticsOf(from: Resource<{ diagnostics: Diagnostic[] }>): Diagnostic[] {
+  return from.value?.diagnostics ?? (from.error as ToroscopeError | undefined)?.diagnostics ?? [];
+}
+
+export const diagnostics = computed(() => diagnosticsOf(recording));
+
+export const currentStep = resource(() => {
+  const inspection = recording.value;
+  const [at, first] = [stage.value, step.value - 1];
+  if (!inspection || first < 0) return undefined;
+  return async () => (await inspection.steps(at, { first, count: 1 }))[0];
+});
+
+export const ancestry = resource(() => {
+  const [inspection, op, at] = [recording.value, shown.op, moment.value];
+  return inspection && op ? () => inspection.ancestry(op, at) : undefined;
+});
+
+export function goTo(to: Moment, op?: number): void {
+  visit({ stage: to.stage, step: to.step ?? 0, op: op ?? shown.op });
+  if (pane.value === "passes") pane.value = "ir";
+}
+
+export function stepTo(to: number): void {
+  show({ stage: stage.value, step: Math.max(0, Math.min(to, pass.value?.stepCount ?? 0)) });
+}
+
+/** Puts the cursor there, in whichever editor holds that text. */
+export function reveal(place: Place): void {
+  if (!place.source) return;
+  if (place.source !== "pipeline") show({ editor: place.source });
+  pane.value = place.source === "pipeline" ? "passes" : "editor";
+  revealed.value = { ...place };
+}
+
+/** Selects an op where it can be seen: at the rewrite that erased it, else the one that made it. */
+export async function goToOp(op: number): Promise<void> {
+  const life = await recording.value?.ancestry(op, { stage: passes.value.length });
+  goTo(life?.erased ?? life?.created ?? { stage: passes.value.length }, op);
+}

@@ -1,0 +1,93 @@
+/** All that a link restores: the user's work, and what of it is shown. */
+import { batch, computed, type ReadonlySignal, signal } from "@preact/signals";
+import type { LinkState } from "toroscope";
+import * as v from "valibot";
+
+export type Work = Required<Omit<LinkState, "view">>;
+
+const count = v.fallback(v.pipe(v.number(), v.integer(), v.minValue(0)), 0);
+const text = v.fallback(v.string(), "");
+const oneOf = <const T extends string>(first: T, ...others: T[]) =>
+  v.fallback(v.picklist([first, ...others]), first);
+
+// These names are part of the link format. Anything missing or unknown falls back to its default.
+const viewSchema = v.object({
+  /** 0 is the source. */
+  stage: count,
+  /** Counted from 1; 0 shows the whole pass. */
+  step: count,
+  op: count,
+  layout: oneOf("unified", "split", "plain", "graph"),
+  panel: oneOf("none", "run", "rewrites", "op", "problems"),
+  editor: oneOf("source", "patterns", "none"),
+  comparing: v.fallback(v.boolean(), false),
+  otherPipeline: text,
+  /** Whether tensors are also drawn as images. */
+  images: v.fallback(v.boolean(), false),
+  /** The function that the graph shows. */
+  function: text,
+  /** The example that the work began as. */
+  example: text,
+});
+
+export type Shown = v.InferOutput<typeof viewSchema>;
+
+const NO_WORK: Work = {
+  source: "",
+  pipeline: "fhe-pipeline",
+  patterns: "",
+  allowUnregisteredDialects: false,
+  entry: "",
+  inputs: "",
+  mode: "encrypted",
+  seed: "",
+};
+
+export interface Document {
+  /** Names it in the history and among the saved drafts. */
+  id: string;
+  title: string;
+  /** Only what the user has changed is saved. */
+  edited: boolean;
+}
+
+export const newId = (): string => crypto.getRandomValues(new Uint32Array(2)).join("-");
+
+export const document = signal<Document>({ id: newId(), title: "", edited: false });
+export const wholeWork = signal(NO_WORK);
+export const wholeShown = signal(v.parse(viewSchema, {}));
+
+/** A signal for each field, so that a reader wakes only for the fields that it reads. */
+function fieldsOf<T extends object>(whole: ReadonlySignal<T>): Readonly<T> {
+  const fields = {} as T;
+  for (const name of Object.keys(whole.peek()) as (keyof T)[]) {
+    const field = computed(() => whole.value[name]);
+    Object.defineProperty(fields, name, { get: () => field.value });
+  }
+  return fields;
+}
+
+export const work = fieldsOf(wholeWork);
+export const shown = fieldsOf(wholeShown);
+
+export function edit(change: Partial<Work>): void {
+  batch(() => {
+    wholeWork.value = { ...wholeWork.value, ...change };
+    if (!document.value.edited) document.value = { ...document.value, edited: true };
+  });
+}
+
+export function show(change: Partial<Shown>): void {
+  wholeShown.value = { ...wholeShown.value, ...change };
+}
+
+export function load(opened: Document, { view, ...state }: LinkState): void {
+  const given = Object.entries(state).filter(([, value]) => value !== undefined);
+  batch(() => {
+    document.value = opened;
+    wholeWork.value = { ...NO_WORK, ...Object.fromEntries(given) };
+    wholeShown.value = v.parse(viewSchema, view ?? {});
+  });
+}
+
+export const currentState = (): LinkState => ({ ...wholeWork.value, view: wholeShown.value });
