@@ -16,8 +16,8 @@ static uint32_t word_to_power(uint64_t word, TfheRing ring) {
 }
 
 // Half of the key's bits are set, so half of each mask word's rounding error is expected in the
-// phase, and can be taken out beforehand. The body is then rounded down, which moves no phase across
-// the edge of a table entry.
+// phase, and can be taken out beforehand. The body is then rounded down, which moves no phase
+// across the edge of a table entry.
 static uint32_t switched_body(const TfheRotation *rotation, const TfheKeySpec *spec) {
   uint32_t dropped = dropped_bits(spec->ring, rotation->outputs);
   const uint64_t *input = rotation->input;
@@ -38,8 +38,8 @@ static void start_accumulator(const TfheRotation *rotation, const TfheKey *key) 
     uint32_t index = (start + i) & (size - 1);
     for (size_t table = 0; table < rotation->outputs; table++) {
       uint64_t entry = rotation->tables[rotation->constant ? table : table * size + index];
-      body[i + table] =
-          torus_from_word(torus_to_word(body[i + table]) + ((start + i) & size ? 0 - entry : entry));
+      body[i + table] = torus_from_word(torus_to_word(body[i + table]) +
+                                        ((start + i) & size ? 0 - entry : entry));
     }
   }
 }

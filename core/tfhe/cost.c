@@ -2,7 +2,7 @@
 
 #include "tfhe/layout.h"
 
-// tests/bench/kernels.sh prints this table.
+// `node tests/bench/kernels.mjs` prints this table.
 static const double NANOSECONDS[TFHE_UNIT_COUNT] = {
     [TFHE_UNIT_TRANSFORM] = 0.105, [TFHE_UNIT_PRODUCT] = 0.35,  [TFHE_UNIT_KEYSWITCH_BYTE] = 0.025,
     [TFHE_UNIT_LWE_BYTE] = 0.9,    [TFHE_UNIT_GLWE_WORD] = 6.0, [TFHE_UNIT_LEVELED_WORD] = 0.3,

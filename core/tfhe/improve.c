@@ -10,7 +10,8 @@
 // Beyond this the keyswitch key's noise is at its floor.
 #define MAX_LWE_DIMENSION 2520
 #define MAX_LEVELS 24
-// Bases are chosen for a usual n, on which they hardly depend.
+// Bases are chosen for these usual values, on which they hardly depend.
+#define USUAL_INDEX_BITS 10
 #define USUAL_LWE_DIMENSION 750
 // Makes any plan within the key budget cheaper than any plan over it.
 #define OVER_BUDGET_MS_PER_BYTE 1e30
@@ -52,11 +53,14 @@ static double bootstrap_variance(const TfheParameters *set) {
   return tfhe_bootstrap_variance(&key);
 }
 
-static double wop_variance(const TfheParameters *set) { return tfhe_wop_variance(set, 1); }
+static double wop_variance(const TfheParameters *set) {
+  return tfhe_wop_variance(set, USUAL_INDEX_BITS);
+}
 
 // Walks the base of `decomposition`, which is in `set`, downhill from where it stands. Returns the
 // least variance.
-static double choose_base(TfheParameters *set, TfheDecomposition *decomposition, Variance *variance) {
+static double choose_base(TfheParameters *set, TfheDecomposition *decomposition,
+                          Variance *variance) {
   uint32_t widest = decomposition == &set->packing ? TFHE_MAX_PACKING_BASE_LOG : TFHE_MAX_BASE_LOG;
   widest = MIN(widest, 63 / decomposition->levels);
   uint32_t best = decomposition->base_log = MAX(MIN(decomposition->base_log, widest), 1);
@@ -87,7 +91,8 @@ static double failure_at(Search *search, uint32_t lwe_dimension, uint32_t levels
   TfheParameters *set = search->set;
   uint32_t bits = tfhe_secure_modulus_bits(lwe_dimension) - 3;
   set->lwe_dimension = lwe_dimension;
-  set->keyswitch = (TfheDecomposition){levels ? levels : bits, levels ? bits / (levels + 1) + 1 : 1};
+  set->keyswitch =
+      (TfheDecomposition){levels ? levels : bits, levels ? bits / (levels + 1) + 1 : 1};
   if (levels)
     choose_base(set, &set->keyswitch, keyswitch_variance);
   return failure(search);
@@ -221,7 +226,8 @@ static uint32_t list_rings(Lead *leads, bool by_wop) {
   TfheDecomposition wop = {by_wop, by_wop};
   for (uint32_t log_size = TFHE_MIN_LOG_SIZE; log_size <= TFHE_MAX_LOG_SIZE; log_size++)
     // Once the noise is at its floor, a further polynomial only adds to noise and cost.
-    for (uint32_t k = 1; k <= TFHE_MAX_GLWE_DIMENSION && (k - 1) << log_size < MAX_LWE_DIMENSION; k++)
+    for (uint32_t k = 1; k <= TFHE_MAX_GLWE_DIMENSION && (k - 1) << log_size < MAX_LWE_DIMENSION;
+         k++)
       if (k << log_size >= TFHE_MIN_DIMENSION)
         leads[count++] = (Lead){{{k, log_size}, .circuit = wop, .packing = wop}, INFINITY};
   return count;

@@ -36,7 +36,8 @@ static bool fill_keyswitch_rows(void *data, uint32_t first, uint32_t count) {
     TfheStream stream;
     tfhe_stream_open(&stream, &keygen->seed, TFHE_FOR_KEY_ROW, i);
     for (uint32_t level = 1; level <= decomposition.levels; level++, row += row_bytes) {
-      uint64_t plaintext = (uint64_t)keygen->input->bits[i] << (64 - level * decomposition.base_log);
+      uint64_t plaintext = (uint64_t)keygen->input->bits[i]
+                           << (64 - level * decomposition.base_log);
       memset(row + row_bytes - TFHE_KEYSWITCH_ROW_ALIGNMENT, 0, TFHE_KEYSWITCH_ROW_ALIGNMENT);
       if (wide)
         tfhe_encrypt((uint64_t *)row, keygen->output, plaintext, &stream);
@@ -60,12 +61,9 @@ static bool make_blank(TfheKey *key) {
 
 // Two keys that shared a stream would share masks and noise, and their difference would be clear.
 static TfheSeed seed_for(const TfheKeySpec *spec, const TfheSeed *seed) {
-  const uint32_t name[] = {spec->kind,
-                           spec->input_dimension,
-                           spec->output_dimension,
-                           spec->ring.log_size,
-                           spec->decomposition.levels,
-                           spec->decomposition.base_log};
+  const uint32_t name[] = {
+      spec->kind,          spec->input_dimension,      spec->output_dimension,
+      spec->ring.log_size, spec->decomposition.levels, spec->decomposition.base_log};
   TfheSeed own = tfhe_seed_derive(seed, UINT64_MAX);
   for (size_t i = 0; i < LENGTH_OF(name); i++)
     own = tfhe_seed_derive(&own, name[i]);

@@ -212,7 +212,10 @@ static bool fill_gadgets(void *data, uint32_t first, uint32_t count) {
 
 bool tfhe_fill_ring_key(const TfheKeygen *keygen) {
   const TfheKeySpec *spec = &keygen->key->spec;
-  RingKeygen ring = {keygen, spec->ring, tfhe_ring_modulus_bits(spec->ring), tfhe_mask_limbs(spec),
+  RingKeygen ring = {keygen,
+                     spec->ring,
+                     tfhe_ring_modulus_bits(spec->ring),
+                     tfhe_mask_limbs(spec),
                      {keygen->key->shape.fft, spec->ring, spec->ring.glwe_dimension, 1}};
   ring.secret = gadget_allocate(gadget_glwe_doubles(spec->ring));
   if (!ring.secret)

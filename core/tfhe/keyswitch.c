@@ -28,8 +28,8 @@ ALWAYS_INLINE void sweep(U32x4 *sum, const U32x4 *rows, size_t vectors, const in
   U32x4 factors[SWEEP_ROWS];
 #pragma GCC unroll 8
   for (int row = 0; row < row_count; row++)
-    factors[row] = wide ? (U32x4)((U64x2){0} + (uint64_t)digits[row])
-                        : (U32x4){0} + (uint32_t)digits[row];
+    factors[row] =
+        wide ? (U32x4)((U64x2){0} + (uint64_t)digits[row]) : (U32x4){0} + (uint32_t)digits[row];
 #pragma GCC unroll 1
   for (U32x4 *end = sum + vectors; sum != end; sum += 2, rows += 2) {
     KEEP_AS_BASE(sum);

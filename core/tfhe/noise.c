@@ -9,9 +9,9 @@
 #define TRANSFORM_ERROR_PER_STAGE 1.5
 // Rounding errors are multiplied by the secret keys, whose weights vary by a few percent.
 #define KEY_WEIGHT_ALLOWANCE 1.2
-// In a vertical packing the noise of a few ciphertexts multiplies the digits. A sum of such
-// products has heavier tails than a Gaussian of its variance, and lighter than one of twice that.
-#define PRODUCT_TAIL_ALLOWANCE 2.0
+// In a vertical packing, each bit adds a product of two Gaussians: a bootstrap's noise and a sum of
+// digits. Out to 2^-40, m such products have no heavier a tail than a Gaussian as wide as m + 8.
+#define PRODUCT_TAIL_ALLOWANCE 8
 
 // Of rounding to a multiple of 2^-bits.
 static double rounding_variance(uint32_t bits) {
@@ -77,7 +77,8 @@ double tfhe_bootstrap_variance(const TfheKeySpec *key) {
 static double circuit_bootstrap_variance(const TfheParameters *parameters) {
   TfheKeySpec bootstrap = tfhe_bootstrap_spec(parameters);
   double k = parameters->ring.glwe_dimension, size = tfhe_polynomial_size(parameters->ring);
-  double rows = k * size * digit_variance(parameters->packing) * ring_key_variance(parameters->ring);
+  double rows =
+      k * size * digit_variance(parameters->packing) * ring_key_variance(parameters->ring);
   double remainder = remainder_variance(parameters->packing);
   // Each step of the trace halves what the steps before it added, and only the constant
   // coefficient keeps the bootstrap's noise.
@@ -91,8 +92,11 @@ static double circuit_bootstrap_variance(const TfheParameters *parameters) {
 double tfhe_wop_variance(const TfheParameters *parameters, uint32_t index_bits) {
   double rows = tfhe_polynomial_size(parameters->ring) * digit_variance(parameters->circuit) *
                 circuit_bootstrap_variance(parameters);
-  return index_bits * (PRODUCT_TAIL_ALLOWANCE * rows +
-                       external_product_error(parameters->ring, parameters->circuit, 1));
+  // The first selection is between polynomials without masks, and adds only their rounding.
+  double selections = index_bits - 1.0;
+  return (selections + PRODUCT_TAIL_ALLOWANCE) * rows +
+         3 * remainder_variance(parameters->circuit) +
+         selections * external_product_error(parameters->ring, parameters->circuit, 1);
 }
 
 double tfhe_failure_probability(double margin, double variance) {

@@ -156,8 +156,14 @@ static bool pack_tables(void *data, uint32_t first, uint32_t count) {
 bool tfhe_select_entries(uint64_t *out, const double *bits, uint32_t bit_count,
                          const uint64_t *tables, uint32_t outputs, const TfheWopKeys *keys,
                          Pool *pool, Control *control) {
-  Selection selection = {out,           bits,          bit_count,           tables,
-                         keys->packing, keys->circuit, keys->packing->shape, .control = control};
+  Selection selection = {out,
+                         bits,
+                         bit_count,
+                         tables,
+                         keys->packing,
+                         keys->circuit,
+                         keys->packing->shape,
+                         .control = control};
   selection.shape.rows = selection.shape.columns * keys->circuit.levels;
   selection.ggsws = gadget_allocate(4 * (uint64_t)bit_count * gadget_pairs(&selection.shape));
   bool done = selection.ggsws &&

@@ -17,8 +17,8 @@ static void improve(Partition *partition, uint32_t set, double bound) {
   partition->cost = tfhe_improve_set(&partition->plan, set, bound);
 }
 
-// Gives the tiers from `tier` up a copy of their set. Then the lower half gets cheaper, taking up to
-// half of the failure that is left of the bound.
+// Gives the tiers from `tier` up a copy of their set. Then the lower half gets cheaper, taking up
+// to half of the failure that is left of the bound.
 static Partition cut(const Partition *whole, uint32_t tier, double bound) {
   Partition parts = *whole;
   uint32_t lower = parts.set_of_tier[tier];
@@ -103,8 +103,8 @@ static uint32_t hardest_demand(const TfheProblem *problem) {
                       demand->noise.bootstrapped * least.bootstrapped +
                       demand->noise.wide * least.wide;
     double margin = tfhe_demand_margin(demand);
-    double need = is_lookup && demand->bits >= TFHE_MAX_WOP_BITS ? INFINITY
-                                                                 : variance / (margin * margin);
+    double need =
+        is_lookup && demand->bits >= TFHE_MAX_WOP_BITS ? INFINITY : variance / (margin * margin);
     if (need > most) {
       most = need;
       hardest = i;

@@ -21,9 +21,9 @@ void tfhe_encrypt(uint64_t *out, const TfheSecretKey *key, uint64_t plaintext, T
 // The plaintext plus its noise.
 uint64_t tfhe_phase(const TfheSecretKey *key, const uint64_t *ciphertext);
 
-// Runs on all workers and advances `control` by `tfhe_key_bytes(spec) >> 10` in all. The secret keys
-// have the spec's input and output dimensions; `seed` may be the one that made them. Returns NULL
-// if memory runs out or `control` is cancelled.
+// Runs on all workers and advances `control` by `tfhe_key_bytes(spec) >> 10` in all. The secret
+// keys have the spec's input and output dimensions; `seed` may be the one that made them. Returns
+// NULL if memory runs out or `control` is cancelled.
 TfheKey *tfhe_key_generate(const TfheKeySpec *spec, const TfheSecretKey *input,
                            const TfheSecretKey *output, const TfheSeed *seed, Pool *pool,
                            Control *control);

@@ -46,6 +46,6 @@ ALWAYS_INLINE F64x2 f64x2_nearest(F64x2 x) {
 // x modulo 1, in [-1/2, 1/2].
 ALWAYS_INLINE F64x2 f64x2_fraction(F64x2 x) { return x - f64x2_nearest(x); }
 
-// Hides where a pointer came from. Otherwise LLVM rewrites a loop's addresses as sums that may wrap,
-// and WebAssembly's loads cannot take their constant parts as offsets.
+// Hides where a pointer came from. Otherwise LLVM rewrites a loop's addresses as sums that may
+// wrap, and WebAssembly's loads cannot take their constant parts as offsets.
 #define KEEP_AS_BASE(pointer) __asm__("" : "+r"(pointer))

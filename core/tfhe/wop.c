@@ -97,11 +97,11 @@ static bool select_entries(void *data, uint32_t first, uint32_t count) {
   TfheTables tables = lookups->tables;
   bool done = true;
   for (size_t i = first; done && i < first + count; i++) {
-    done = tfhe_select_entries(
-        lookups->out + i * tables.outputs * lookups->words,
-        lookups->bits + i * lookups->bit_count * gadget_glwe_doubles(lookups->ring),
-        lookups->bit_count, tables.words + i * tables.stride, tables.outputs, lookups->keys,
-        lookups->pool, lookups->control);
+    done = tfhe_select_entries(lookups->out + i * tables.outputs * lookups->words,
+                               lookups->bits +
+                                   i * lookups->bit_count * gadget_glwe_doubles(lookups->ring),
+                               lookups->bit_count, tables.words + i * tables.stride, tables.outputs,
+                               lookups->keys, lookups->pool, lookups->control);
     control_advance(lookups->control, 1);
   }
   return done;

@@ -1,0 +1,284 @@
+// Measured noise against the model: never above it by more than sampling error, nor below a quarter
+// of it. With the argument `thorough` it takes more samples, at full size, on every shape that the
+// search picks for 1 to 16 bits.
+#include "tfhe/key.h"
+#include "tfhe/noise.h"
+#include "tfhe/simulate.h"
+#include "tfhe_harness.h"
+
+// A rotation's noise grows in proportion to n, so a short key gives samples sooner.
+#define SHORT_KEY 12
+#define DEVIATIONS 4
+
+typedef struct {
+  double squares;
+  uint32_t count;
+} Errors;
+
+static void add_error(Errors *errors, uint64_t actual, uint64_t expected) {
+  errors->squares += pow(torus_distance(actual, expected), 2);
+  errors->count++;
+}
+
+// `independent` is how many of the samples are independent of each other.
+static void compare(const char *what, Errors errors, uint32_t independent, double model) {
+  double ratio = errors.squares / errors.count / model;
+  printf("  %-16s deviation 2^%.1f, variance %.2f of the model, %u samples\n", what,
+         log2(ratio * model) / 2, ratio, errors.count);
+  fflush(stdout);
+  CHECK(ratio >= 0.25 && ratio <= 1 + DEVIATIONS * sqrt(2.0 / independent), "%s", what);
+}
+
+static Errors errors_of(uint64_t *all, const TfheSecretKey *key, const uint64_t *expected,
+                        uint32_t count) {
+  Errors errors = {0};
+  for (uint32_t i = 0; i < count; i++)
+    add_error(&errors, phase_at(all, key, i), expected[i]);
+  return errors;
+}
+
+// Each of the bits from `lowest` up must be set in half of the words.
+static void check_uniform(const uint64_t *words, size_t count, uint32_t lowest, const char *what) {
+  for (uint32_t bit = lowest; bit < 64; bit++) {
+    double set = 0;
+    for (size_t i = 0; i < count; i++)
+      set += (double)(words[i] >> bit & 1);
+    CHECK(fabs(set - (double)count / 2) < 2.5 * sqrt((double)count), "bit %u of %s", bit, what);
+  }
+}
+
+static void measure_encryption(TfheRing ring, uint32_t count) {
+  Party *party = party_create((TfheParameters){ring}, 1, 1);
+  uint64_t *plaintexts = random_words(party, count);
+  uint64_t *all = encrypt_all(party, party->big, plaintexts, count);
+  compare("encryption", errors_of(all, party->big, plaintexts, count), count,
+          tfhe_fresh_variance(party->big->dimension));
+  check_uniform(all, 8 * (size_t)party->big->dimension, 0, "masks and bodies");
+  // However wide the noise is, it must reach the lowest bit.
+  for (uint32_t i = 0; i < count; i++)
+    plaintexts[i] = (phase_at(all, party->big, i) - plaintexts[i]) << 63;
+  check_uniform(plaintexts, count, 63, "noise");
+  free(all);
+  free(plaintexts);
+  party_free(party);
+}
+
+static void measure_keyswitch(TfheParameters set, uint32_t count) {
+  set.bootstrap = set.packing = (TfheDecomposition){0};
+  Party *party = party_with_keys(party_create(set, 2, 2));
+  uint64_t *plaintexts = random_words(party, count);
+  uint64_t *in = encrypt_exactly(party, party->big, plaintexts, count);
+  uint64_t *out = keyswitch_all(party, in, count);
+  compare("keyswitch", errors_of(out, party->small, plaintexts, count), count,
+          tfhe_keyswitch_variance(tfhe_key_spec(party->keyswitch)));
+  check_uniform(party->keyswitch->data, set.lwe_dimension / 2, 0, "a keyswitch key");
+  free(out);
+  free(in);
+  free(plaintexts);
+  party_free(party);
+}
+
+static Party *party_for_rotations(TfheParameters set, uint32_t lwe_dimension) {
+  set.keyswitch = set.packing = (TfheDecomposition){0};
+  set.lwe_dimension = lwe_dimension;
+  Party *party = party_create(set, 2, 3);
+  // The weight of a short key would stray too far from half.
+  for (uint32_t i = 0; lwe_dimension < TFHE_MIN_DIMENSION && i < lwe_dimension; i++)
+    party->small->bits[i] = i % 2;
+  return party_with_keys(party);
+}
+
+// The table is a ramp, so a result is the phase as the rotation saw it.
+static void measure_modulus_switch(Party *party, uint32_t outputs, uint32_t count) {
+  const TfheKeySpec *key = tfhe_key_spec(party->bootstrap);
+  uint32_t size = tfhe_polynomial_size(key->ring);
+  uint64_t step = UINT64_C(1) << (63 - key->ring.log_size);
+  uint64_t *ramps = allocate((uint64_t)outputs * size, sizeof *ramps);
+  for (uint32_t i = 0; i < outputs * size; i++)
+    ramps[i] = i % size * step + outputs * step / 2;
+  uint64_t *phases = random_words(party, count);
+  for (uint32_t i = 0; i < count; i++)
+    phases[i] = (phases[i] >> 3) + (UINT64_C(3) << 60);
+  uint64_t *in = encrypt_exactly(party, party->small, phases, count);
+  uint64_t *out = bootstrap_all(party, in, count, (TfheTables){ramps, outputs});
+  Errors errors = {0};
+  for (uint32_t i = 0; i < count; i++)
+    add_error(&errors, phase_at(out, party->big, (size_t)i * outputs), phases[i]);
+  double staircase = pow(torus_distance(outputs * step, 0), 2) / 12;
+  compare("modulus switch", errors, count,
+          tfhe_modulus_switch_variance(key, outputs) + staircase + tfhe_bootstrap_variance(key));
+  free(out);
+  free(in);
+  free(phases);
+  free(ramps);
+}
+
+static void measure_bootstrap(Party *party, uint32_t count) {
+  TfheRing ring = party->parameters.ring;
+  uint64_t *table = allocate(tfhe_polynomial_size(ring), sizeof *table);
+  uint64_t *entries = random_words(party, 2);
+  expand_table(table, entries, 1, ring);
+  uint64_t *phases = allocate_zeroed(count, sizeof *phases);
+  uint64_t *in = encrypt_exactly(party, party->small, phases, count);
+  uint64_t *out = bootstrap_all(party, in, count, (TfheTables){table, 1});
+  for (uint32_t i = 0; i < count; i++)
+    phases[i] = entries[0];
+  compare("bootstrap", errors_of(out, party->big, phases, count), count,
+          tfhe_bootstrap_variance(tfhe_key_spec(party->bootstrap)));
+  free(out);
+  free(in);
+  free(phases);
+  free(entries);
+  free(table);
+}
+
+// The transform's error can hide a key's noise from the measurements above, so this opens a row of
+// the key. The first bit of a short key is 0, and so is the message of its rows.
+static void measure_key_row(Party *party) {
+  TfheRing ring = party->parameters.ring;
+  uint32_t bits = tfhe_ring_modulus_bits(ring);
+  uint64_t *extracted = new_ciphertexts(party->big, 1);
+  Errors errors = {0};
+  for (uint32_t i = 0; i < 256; i++) {
+    gadget_extract(extracted, party->bootstrap->blank, ring, i);
+    add_error(&errors, tfhe_phase(party->big, extracted), 0);
+  }
+  check_uniform(extracted, party->big->dimension, 64 - MIN(bits, 48), "a bootstrap key");
+  // On the finest grids, reading the row back blurs it by more than its noise.
+  if (bits <= 48)
+    compare("key row", errors, errors.count, 1.01 * exp2(2 * tfhe_ring_log_deviation(ring)));
+  free(extracted);
+}
+
+static void measure_wop(TfheParameters set, TfheResidues residues, uint32_t count) {
+  enum { OUTPUTS = 32 };
+  Party *party = party_with_keys(party_create(set, 2, 4));
+  uint32_t bits = tfhe_index_bits(&residues);
+  uint64_t *tables = random_words(party, (size_t)OUTPUTS << bits);
+  uint64_t *plaintexts = random_words(party, (size_t)count * residues.count);
+  uint64_t *expected = allocate((uint64_t)count * OUTPUTS, sizeof *expected);
+  for (uint32_t i = 0; i < count; i++) {
+    uint32_t values[TFHE_MAX_RESIDUES];
+    for (uint32_t j = 0; j < residues.count; j++) {
+      uint64_t *plaintext = &plaintexts[i * residues.count + j];
+      values[j] = (uint32_t)(*plaintext % residues.moduli[j]);
+      *plaintext = encode_residue(values[j], residues.moduli[j]);
+    }
+    size_t index = residues_index(&residues, values);
+    for (size_t j = 0; j < OUTPUTS; j++)
+      expected[(size_t)i * OUTPUTS + j] = tables[(j << bits) + index];
+  }
+  uint64_t *in = encrypt_all(party, party->big, plaintexts, (size_t)count * residues.count);
+  uint64_t *out = wop_all(party, in, count, &residues, (TfheTables){tables, OUTPUTS});
+  compare("WoP-PBS", errors_of(out, party->big, expected, count * OUTPUTS),
+          count * MIN(bits, OUTPUTS), tfhe_wop_variance(&set, bits));
+  free(out);
+  free(in);
+  free(expected);
+  free(plaintexts);
+  free(tables);
+  party_free(party);
+}
+
+static void check_failures(const char *what, uint32_t failures, uint32_t count, double chance) {
+  printf("  %-16s %u failures in %u, and %.0f predicted\n", what, failures, count, count * chance);
+  CHECK(fabs(failures - count * chance) <= DEVIATIONS * sqrt(count * chance), "%s", what);
+}
+
+// Looks up zero, where wrong entries lie on both sides. Without a keyswitch key it only rotates.
+static void count_failures(Party *party, uint32_t bits, uint32_t count) {
+  const TfheKeySpec *bootstrap = tfhe_key_spec(party->bootstrap);
+  const TfheKeySpec *keyswitch = party->keyswitch ? tfhe_key_spec(party->keyswitch) : NULL;
+  double variance = tfhe_modulus_switch_variance(bootstrap, 1) +
+                    (keyswitch ? tfhe_keyswitch_variance(keyswitch) : 0);
+  double chance = tfhe_failure_probability(ldexp(0.25, -(int)bits), variance);
+  uint64_t *entries = allocate_zeroed(UINT64_C(1) << bits, sizeof *entries);
+  uint64_t *table = allocate(tfhe_polynomial_size(bootstrap->ring), sizeof *table);
+  entries[0] = UINT64_C(1) << 62;
+  expand_table(table, entries, bits, bootstrap->ring);
+  uint64_t *zeros = allocate_zeroed(count, sizeof *zeros);
+  uint64_t *in = encrypt_exactly(party, keyswitch ? party->big : party->small, zeros, count);
+  uint64_t *out =
+      (keyswitch ? look_up_all : bootstrap_all)(party, in, count, (TfheTables){table, 1});
+  uint32_t real = 0, simulated = 0;
+  for (uint32_t i = 0; i < count; i++) {
+    real += fabs(torus_distance(phase_at(out, party->big, i), entries[0])) > 0.125;
+    uint64_t word = keyswitch ? tfhe_simulate_keyswitch(0, keyswitch, &party->stream) : 0;
+    tfhe_simulate_bootstrap(&word, word, table, 1, bootstrap, &party->stream);
+    simulated += fabs(torus_distance(word, entries[0])) > 0.125;
+  }
+  check_failures("encrypted", real, count, chance);
+  check_failures("simulated", simulated, count, chance);
+  free(out);
+  free(in);
+  free(zeros);
+  free(table);
+  free(entries);
+  party_free(party);
+}
+
+static TfheParameters announce(TfheParameters set) {
+  print_parameters(&set);
+  printf("\n");
+  return set;
+}
+
+static void measure_short_rotations(TfheParameters set, uint32_t count) {
+  Party *party = party_for_rotations(set, SHORT_KEY);
+  measure_key_row(party);
+  measure_bootstrap(party, count);
+  party_free(party);
+}
+
+static void measure_quickly(void) {
+  TfheParameters small = announce(search_lookups(1, (TfheResidues){0}, 1, 0x1p-40).sets[0]);
+  measure_encryption((TfheRing){2, 8}, 1000);
+  measure_encryption((TfheRing){3, 10}, 500);
+  measure_keyswitch(small, 500);
+  measure_short_rotations(small, 500);
+  Party *party = party_for_rotations((TfheParameters){{4, 8}, .bootstrap = {1, 12}}, SHORT_KEY);
+  measure_modulus_switch(party, 1, 200);
+  measure_modulus_switch(party, 4, 200);
+  count_failures(party, 7, 400);
+  measure_short_rotations(announce(search_lookups(4, (TfheResidues){0}, 1, 0x1p-40).sets[0]), 400);
+  measure_short_rotations(announce((TfheParameters){{2, 10}, .bootstrap = {3, 12}}), 200);
+  TfheResidues residues = {1, {256}};
+  measure_wop(announce(search_lookups(0, residues, 1, 0x1p-40).sets[0]), residues, 6);
+}
+
+static void measure_set(TfheParameters set) {
+  measure_encryption(set.ring, 4000);
+  measure_keyswitch(set, 1000);
+  measure_short_rotations(set, 2000);
+  Party *party = party_for_rotations(set, set.lwe_dimension);
+  measure_modulus_switch(party, set.circuit.levels ? TFHE_MAX_OUTPUTS : 1, 128);
+  measure_bootstrap(party, 128);
+  party_free(party);
+}
+
+static void measure_thoroughly(void) {
+  for (uint32_t bits = 1; bits <= 16; bits++) {
+    printf("%u bits: ", bits);
+    TfheParameters set = announce(search_lookups(bits, (TfheResidues){0}, 100, 0x1p-40).sets[0]);
+    measure_set(set);
+    if (set.circuit.levels)
+      measure_wop(set, (TfheResidues){1, {UINT32_C(2) << bits}}, 12);
+  }
+  const TfheResidues bases[] = {{3, {5, 7, 8}}, {5, {7, 8, 9, 11, 13}}};
+  for (size_t i = 0; i < LENGTH_OF(bases); i++) {
+    printf("CRT, %u index bits: ", tfhe_index_bits(&bases[i]));
+    TfheParameters set = announce(search_lookups(0, bases[i], 100, 0x1p-40).sets[0]);
+    measure_set(set);
+    measure_wop(set, bases[i], 12);
+  }
+  printf("4 bits, one lookup in ten wrong: ");
+  TfheParameters loose = announce(search_lookups(4, (TfheResidues){0}, 1000, 100).sets[0]);
+  count_failures(party_with_keys(party_create(loose, 2, 5)), 4, 4000);
+}
+
+int main(int argc, char **argv) {
+  if (argc > 1 && strcmp(argv[1], "thorough") == 0)
+    RUN_TEST(measure_thoroughly);
+  else
+    RUN_TEST(measure_quickly);
+}
