@@ -6,22 +6,6 @@ enum { LONGEST_SUGGESTED = 64 };
 static const char ALLOW_UNREGISTERED[] =
     "allow unregistered dialects (--allow-unregistered-dialect) to keep it as it is";
 
-// Levenshtein's, ignoring case. Both names are at most LONGEST_SUGGESTED long.
-static uint32_t edit_distance(Text a, Text b) {
-  uint32_t row[LONGEST_SUGGESTED + 1];
-  for (uint32_t j = 0; j <= b.length; j++)
-    row[j] = j;
-  for (uint32_t i = 0; i < a.length; i++) {
-    uint32_t diagonal = row[0]++;
-    for (uint32_t j = 0; j < b.length; j++) {
-      uint32_t replaced = diagonal + ((a.data[i] | 0x20) != (b.data[j] | 0x20));
-      diagonal = row[j + 1];
-      row[j + 1] = MIN(replaced, MIN(row[j], diagonal) + 1);
-    }
-  }
-  return row[b.length];
-}
-
 typedef struct {
   Text written;
   const char *best;
