@@ -84,8 +84,14 @@ static void print_block_header(Printer *printer, const Block *block) {
 }
 
 static bool is_implicit_terminator(const Op *op) {
-  return !op->next && op_has_trait(op, TERMINATOR) && !op->operand_count && !op->attrs &&
-         !op->result_count && !op->successor_count && !op->region_count;
+  if (op->next || !op_has_trait(op, TERMINATOR) || op->operand_count || op->attrs ||
+      op->result_count || op->successor_count)
+    return false;
+  for (uint32_t i = 0; i < op->region_count; i++)
+    FOR_EACH_BLOCK (block, &op->regions[i])
+      if (block->first)
+        return false;
+  return true;
 }
 
 static void print_block_ops(Printer *printer, Block *block, unsigned flags) {

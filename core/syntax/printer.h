@@ -74,6 +74,6 @@ void print_successor(Printer *printer, const Block *block); // ^bb1
 
 enum {
   HIDE_ENTRY_ARGUMENTS = 1, // the custom form has declared them
-  HIDE_TERMINATORS = 2,     // those with no operands and no attributes
+  HIDE_TERMINATORS = 2,     // those with no operands, attributes or nested ops
 };
 void print_region(Printer *printer, Region *region, unsigned flags); // {...}
