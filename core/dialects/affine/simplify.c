@@ -55,8 +55,10 @@ static AffineExpr *import_expr(Importer *importer, AffineExpr *expr, Scope scope
   if (expr->kind == AFFINE_SYMBOL)
     return import_value(importer, scope.values[scope.dim_count + expr->value], true);
   AffineExpr *lhs = import_expr(importer, expr->lhs, scope, as_symbols);
-  return affine_binary(importer->rw->context, expr->kind, lhs,
-                       import_expr(importer, expr->rhs, scope, as_symbols));
+  AffineExpr *rhs = import_expr(importer, expr->rhs, scope, as_symbols);
+  if (importer->nodes > MAX_COMPOSED_NODES)
+    return affine_binary(importer->rw->context, expr->kind, lhs, rhs);
+  return affine_flattened_binary(importer->rw->context, expr->kind, lhs, rhs);
 }
 
 static Attr *imported_map(const Importer *importer, AffineExpr *expr) {
@@ -110,7 +112,8 @@ static bool simplify_apply(Rewriter *rw, Op *op, Value **operands) {
   ValueRange needed = take_operands(&importer);
   if (importer.composes && importer.nodes > MAX_COMPOSED_NODES)
     return match_failure(rw, op, "the composed expression would be too large");
-  if (!importer.substituted && needed.count == op->operand_count)
+  if (!importer.substituted && needed.count == op->operand_count &&
+      (expr->lhs || expr == old->exprs[0]))
     return match_failure(rw, op, "it needs each of its operands");
   set_operands(rw, op, needed);
   set_attr(rw, op, "map", map);

@@ -2,6 +2,10 @@
 #include "dialects/linalg/hooks.h"
 #include "dialects/scf/bodies.h"
 
+static void name_argument(Buffer *name, const Op *op, uint32_t argument) {
+  buffer_string(name, argument < linalg_input_count(op) ? "in" : "out");
+}
+
 static const OpDef ops[] = {
     [ROW(LINALG_GENERIC)] = {
         .name = "linalg.generic",
@@ -10,6 +14,7 @@ static const OpDef ops[] = {
                      "-> (result_tensors...: tensor) regions(region)",
         .parse = linalg_parse_generic,
         .print = linalg_print_generic,
+        .suggest_argument_name = name_argument,
         .traits = RECURSIVE_EFFECTS | SINGLE_BLOCK | MAY_TRAP,
         .verify = linalg_verify_generic,
         .canonicalize = linalg_generic_patterns,
