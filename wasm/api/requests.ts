@@ -35,6 +35,7 @@ export function planFields(source: Source, options: PlanOptions): Fields {
   if (!MODES.includes(mode)) {
     throw plainError(`\`mode\` must be one of ${MODES.join(", ")}, but is ${mode}`, "option");
   }
+  if (seed === "") throw plainError("`seed` is empty; leave it out for a random run", "option");
   return { ...pipelineFields(source, options), mode, entry, keyBudget, seed: seed?.toString() };
 }
 

@@ -40,7 +40,7 @@ export async function loadJob(argument: string, flags: InputFlags): Promise<Job>
     entry: flags.entry ?? job.entry,
     inputs: inputs ?? job.inputs,
     mode: flags.mode ?? job.mode,
-    seed: flags.seed ?? job.seed,
+    seed: flags.seed ?? (job.seed || undefined),
     names: { ...job.names, patterns: flags.patterns },
   };
 }

@@ -45,7 +45,6 @@ export function TextEditor(props: Props): JSX.Element {
   const latest = useRef({ text, onEdit: props.onEdit, replacing: false });
   latest.current.onEdit = props.onEdit;
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the state is made once.
   useLayoutEffect(() => {
     const reportEdits = EditorView.updateListener.of(({ docChanged, state }) => {
       if (!docChanged || latest.current.replacing) return;

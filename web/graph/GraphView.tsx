@@ -65,7 +65,6 @@ export function GraphView(): JSX.Element {
   const zoom = useSignal(1);
   const canvas = useRef<HTMLDivElement>(null);
   const graph = drawing.value;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: a new drawing or selection scrolls.
   useLayoutEffect(() => {
     const node = canvas.current?.querySelector("[aria-pressed=true]");
     node?.scrollIntoView({ block: "nearest", inline: "nearest" });

@@ -48,7 +48,6 @@ export function ListingView({ listing }: { listing: Listing & { place: string } 
   const related = new Set([...origins.map(({ from }) => from.id), ...heirs.map(({ to }) => to.id)]);
   useJointScrolling(left, right);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new listing replaces the text.
   useLayoutEffect(() => {
     const { scrollTop } = right.scrollDOM;
     listing.columns.forEach((column, i) => {
@@ -63,13 +62,11 @@ export function ListingView({ listing }: { listing: Listing & { place: string } 
     performance.measure("compile to stages", "compile");
   }, [listing]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: `related` follows from the ancestry.
   useLayoutEffect(() => {
     for (const view of views)
       view.dispatch({ effects: setEmphasis.of({ selected: shown.op, related }) });
   }, [listing, shown.op, ancestry.value]);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: only a new selection scrolls.
   useLayoutEffect(() => {
     const rows = listing.columns.map(({ ops }) => ops.indexOf(shown.op));
     if (shown.op && Math.max(...rows) >= 0 && !left.hasFocus && !right.hasFocus) {

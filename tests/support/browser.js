@@ -1,0 +1,111 @@
+/** Servers for the built page, and a Chromium to drive. */
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { chromium } from "playwright-core";
+import sirv from "sirv";
+import { encodeLink } from "toroscope";
+
+const QUIET = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--disable-background-networking",
+  "--disable-component-update",
+];
+
+export function launchChromium() {
+  const executablePath =
+    process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  return chromium.launch({ executablePath, args: QUIET });
+}
+
+/** `toroscope serve`, as a user starts it. */
+export async function startServer(cli = "dist/cli.js") {
+  const server = spawn(process.execPath, [cli, "serve", "--port", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const [line] = await once(server.stdout, "data");
+  return { url: /http\S+/.exec(line)[0], stop: () => server.kill() };
+}
+
+/** Files under a sub-path, with no headers of ours. `handle` may answer a request first. */
+export async function startPlainServer(folder, handle = () => false) {
+  const prefix = "/some/sub/path";
+  const files = sirv(folder);
+  const server = createServer((request, response) => {
+    if (handle(request, response)) return;
+    if (!request.url.startsWith(`${prefix}/`)) return response.writeHead(404).end();
+    request.url = request.url.slice(prefix.length);
+    files(request, response);
+  });
+  await once(server.listen(0, "localhost"), "listening");
+  return {
+    url: `http://localhost:${server.address().port}${prefix}/`,
+    stop: () => server.close().closeAllConnections(),
+  };
+}
+
+/**
+ * A server and a browser for one test file. Each `open` is a new visitor. A test fails if its pages
+ * log an error, break the content security policy or ask another origin for anything.
+ */
+export function usePage() {
+  const site = { faults: [] };
+  const contexts = [];
+  beforeAll(async () => {
+    [site.server, site.browser] = await Promise.all([startServer(), launchChromium()]);
+  });
+  afterEach(async () => {
+    await Promise.all(contexts.splice(0).map((context) => context.close()));
+    expect(site.faults.splice(0)).toEqual([]);
+  });
+  afterAll(async () => {
+    site.server.stop();
+    await site.browser.close();
+  });
+  site.open = async ({ state, url = site.server.url, ...options } = {}) => {
+    const context = await site.browser.newContext({
+      viewport: { width: 1440, height: 900 },
+      ...options,
+    });
+    contexts.push(context);
+    context.setDefaultTimeout(60_000);
+    context.on("weberror", (error) => site.faults.push(error.error().stack));
+    context.on(
+      "console",
+      (message) => message.type() === "error" && site.faults.push(message.text()),
+    );
+    context.on("request", (request) => {
+      if (new URL(request.url()).origin !== new URL(url).origin) site.faults.push(request.url());
+    });
+    const page = await context.newPage();
+    await page.goto(url + (state ? await encodeLink(state) : ""));
+    return page;
+  };
+  return site;
+}
+
+export const button = (page, name) =>
+  page.getByRole("button", { name, exact: typeof name === "string" });
+export const textbox = (page, name) => page.getByRole("textbox", { name, exact: true });
+export const passRow = (page, name) => page.locator(".pass-list button", { hasText: name }).first();
+
+/** Waits until the locator's first match holds the text, and gives all of its text. */
+export async function textWith(locator, wanted) {
+  const found = locator.filter({ hasText: wanted }).first();
+  await found.waitFor();
+  return found.textContent();
+}
+
+export async function openExample(page, title) {
+  await button(page, /^Examples and your work/).click();
+  await page.locator(".card", { hasText: title }).last().click();
+}
+
+/** Kept in build/screenshots, to be looked at after a change to the page. */
+export async function screenshot(page, name) {
+  mkdirSync("build/screenshots", { recursive: true });
+  await page.locator(".ir-pane[aria-busy=false]").waitFor({ state: "attached" });
+  await page.screenshot({ path: `build/screenshots/${name}.png` });
+}
