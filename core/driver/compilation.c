@@ -42,15 +42,14 @@ bool compilation_parse(Compilation *compilation) {
   Context *context = compilation->context;
   double start = now_ms();
   const Source *source = open_source(compilation, "source");
-  const Source *pipeline = open_source(compilation, "pipeline");
-  Op *module = source && pipeline ? parse_module(context, source) : NULL;
+  Op *module = source ? parse_module(context, source) : NULL;
   if (!module || !verify(context, module))
     return false;
   compilation->module = module;
   compilation->parse_ms = now_ms() - start;
   if (rewriter_record(compilation->rewriter))
     compilation->source_op_count = count_ops(module);
-  return parse_pipeline(context, pipeline, &compilation->schedule);
+  return true;
 }
 
 void compilation_print(Compilation *compilation, Reply *reply) {
@@ -72,6 +71,11 @@ static void after_pass(void *data, const PassRun *run) {
 }
 
 bool compilation_run_passes(Compilation *compilation, bool simulating) {
+  const Source *pipeline = open_source(compilation, "pipeline");
+  if (!pipeline || !parse_pipeline(compilation->context, pipeline, &compilation->schedule)) {
+    compilation->schedule.count = 0;
+    return false;
+  }
   PassManager manager = {.rewriter = compilation->rewriter,
                          .module = compilation->module,
                          .patterns = compilation->patterns,

@@ -25,7 +25,7 @@ typedef struct {
 // Takes the request's contents.
 Compilation *compilation_create(Request *request, Control *control, bool recording);
 void compilation_destroy(Compilation *compilation);
-// Reads the pipeline, the patterns and the source.
+// Reads and verifies the source.
 bool compilation_parse(Compilation *compilation);
 bool compilation_run_passes(Compilation *compilation, bool simulating);
 // Attaches the module as the request's print options ask.

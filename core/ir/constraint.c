@@ -15,7 +15,7 @@ Type *constraint_infer(Context *context, const Constraint *constraint,
   case CONSTRAINT_VARIABLE:
     return bound;
   case CONSTRAINT_ELEMENT:
-    return bound ? element_type(bound) : NULL;
+    return bound && bound->element ? bound->element : bound;
   case CONSTRAINT_BOOLS:
     return bound ? with_element_type(context, bound, context->i1) : NULL;
   default:

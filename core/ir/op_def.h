@@ -18,7 +18,7 @@
 //                   or a vector or tensor of them), bool_like, tensor (ranked), any_tensor, shaped
 //   tensor<C>       a ranked tensor whose elements meet C; static<C> has no dynamic size either;
 //                   rank1<C>, rank2<C> and rank4<C> are static and of that rank
-//   element<T>      the element type of T, or T itself if it is not shaped
+//   element<T>      the element type of a shaped or complex T, else T itself
 //   bools<T>        T with i1 for its element type
 //   C | D           either
 //

@@ -77,7 +77,7 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
     },
 
     async signature(source, call = {}) {
-      const fields = { ...pipelineFields(source, { ...call, pipeline: "" }), entry: call.entry };
+      const fields = { ...pipelineFields(source, call), entry: call.entry };
       return succeeded(await request<Signature>("signature", fields, call)).body;
     },
 

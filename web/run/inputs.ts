@@ -1,7 +1,6 @@
 /** The inputs are one JSON text, as the API takes them; the form shows it one argument at a time. */
 import { formatValues, type Input, type Port, type Signature } from "toroscope";
 import { compiler } from "../state/engines.js";
-import { pipelineOptions } from "../state/pipeline.js";
 import { resource } from "../state/resource.js";
 import { work } from "../state/work.js";
 
@@ -11,7 +10,7 @@ const MAX_FILLED_ELEMENTS = 250_000;
 
 function readSignature(): () => Promise<Signature> {
   const { source, entry } = work;
-  const options = { ...pipelineOptions(""), entry };
+  const options = { allowUnregisteredDialects: work.allowUnregisteredDialects, entry };
   return async () => (await compiler()).signature(source, options);
 }
 
