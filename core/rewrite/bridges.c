@@ -127,11 +127,10 @@ static bool call_materializer(Rewriter *rw, const TypeConverter *converter, Op *
                               Value **results) {
   ValueRange inputs = operands_of(rw, cast);
   TypeRange types = types_of(rw, results_of(rw, cast));
-  // As in MLIR, the source materializer is the fallback for a single result of either kind.
-  if ((cast->flags & OP_TARGET_BRIDGE) && converter->materialize_target &&
-      converter->materialize_target(rw, types, inputs, results))
-    return true;
-  if (types.count != 1 || !converter->materialize_source)
+  if (cast->flags & OP_TARGET_BRIDGE)
+    return converter->materialize_target &&
+           converter->materialize_target(rw, types, inputs, results);
+  if (!converter->materialize_source)
     return false;
   results[0] = converter->materialize_source(rw, types.items[0], inputs);
   return results[0];

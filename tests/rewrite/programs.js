@@ -19,7 +19,7 @@ function addOps(program, values, most, depth) {
     const [a, b] = [random.pick(values), random.pick(values)];
     const choice = random.below(depth > 0 ? 7 : 6);
     if (choice < 2) lines.push(`${result} = arith.constant ${2 + random.below(4)} : i32`);
-    else if (choice < 4) lines.push(`${result} = arith.maxsi ${a}, ${b} : i32`);
+    else if (choice < 4) lines.push(`${result} = arith.addi ${a}, ${b} : i32`);
     else if (choice < 6) lines.push(`${result} = "t.effect"(${a}) : (i32) -> i32`);
     else {
       lines.push(`${result} = "t.region"() ({`);
