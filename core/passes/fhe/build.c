@@ -58,6 +58,11 @@ Value *build_blank_tensor(Rewriter *rw, Type *type) {
                           : build_empty(rw, type);
 }
 
+const Value *unwrap_single_element(const Value *value) {
+  const Op *op = defined_by(value, TENSOR_FROM_ELEMENTS);
+  return op && op->operand_count == 1 ? op_operand(op, 0) : value;
+}
+
 void replace_keeping_attrs(Rewriter *rw, Op *op, Value *value) {
   Attr *attrs = discardable_attrs(rw, op);
   if (attrs && value->op && !value->uses)

@@ -18,5 +18,8 @@ Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *eleme
 // Zeros if the elements are encrypted integers, else unset.
 Value *build_blank_tensor(Rewriter *rw, Type *type);
 
+// The scalar in a tensor made from just that, as Concrete's frontend passes one; else `value`.
+const Value *unwrap_single_element(const Value *value);
+
 // Replaces `op`. If `value` was built for it, its op takes over the discardable attributes.
 void replace_keeping_attrs(Rewriter *rw, Op *op, Value *value);

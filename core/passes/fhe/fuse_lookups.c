@@ -25,7 +25,7 @@ static bool uniform_constant(const Value *value, uint64_t *number) {
     *number = (uint64_t)dense_integer(constant, 0);
     return true;
   }
-  return constant_integer(value, (int64_t *)number);
+  return constant_integer(unwrap_single_element(value), (int64_t *)number);
 }
 
 // Moves the chain's source back over one op, if that is a cast or arithmetic with one constant.

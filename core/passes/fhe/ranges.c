@@ -5,6 +5,7 @@
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"
 #include "ir/symbols.h"
+#include "passes/fhe/build.h"
 
 // A bound of this size stands for infinity.
 #define UNBOUNDED INT64_MAX
@@ -60,7 +61,7 @@ static bool is_recorded(const Ranges *ranges, const Value *value) {
 // Of a clear integer or a tensor of them, read as signed.
 static Range clear_range(const Value *value) {
   uint32_t width = element_type(value->type)->width;
-  const Attr *constant = constant_of(value);
+  const Attr *constant = constant_of(unwrap_single_element(value));
   if (width == 0 || width > 64)
     return unbounded(false);
   if (constant && constant->kind == ATTR_INTEGER)
