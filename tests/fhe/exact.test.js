@@ -32,7 +32,11 @@ describe.each(["native", "crt"])("in the %s encoding", (encoding) => {
     for (const result of [...widths].flatMap((width) => [eint(width), esint(width)])) {
       const pairs = pairsOf(valuesOf(type)).filter(([a, b]) => fits(result, a * b));
       const operand = spell(type, [pairs.length]);
-      const source = singleOp("FHELinalg.mul_eint", [operand, operand], spell(result, [pairs.length]));
+      const source = singleOp(
+        "FHELinalg.mul_eint",
+        [operand, operand],
+        spell(result, [pairs.length]),
+      );
       expect(await simulate(source, columns(pairs))).toEqual(pairs.map(([a, b]) => a * b + 0));
     }
   });
@@ -43,15 +47,22 @@ describe.each(["native", "crt"])("in the %s encoding", (encoding) => {
     expect(await simulate(source, columns(pairs))).toEqual(pairs.map(([a, b]) => a * b + 0));
   });
 
-  test.each(named(typesUpTo(3)))("a sum of products of %s needs only its total to fit", async (_, type) => {
-    const vectors = pairsOf(valuesOf(type));
-    const dot = ([[a, b], [c, d]]) => a * c + b * d + 0;
-    const cases = pairsOf(vectors).filter((pair) => fits(type, dot(pair)));
-    const shapes = [[1, 2], [2, 1], [1, 1]].map((shape) => spell(type, [cases.length, ...shape]));
-    const source = singleOp("FHELinalg.matmul_eint_eint", shapes.slice(0, 2), shapes[2]);
-    const inputs = [cases.map(([row]) => [row]), cases.map(([, column]) => columns([column]))];
-    expect((await simulate(source, inputs)).flat(2)).toEqual(cases.map(dot));
-  });
+  test.each(named(typesUpTo(3)))(
+    "a sum of products of %s needs only its total to fit",
+    async (_, type) => {
+      const vectors = pairsOf(valuesOf(type));
+      const dot = ([[a, b], [c, d]]) => a * c + b * d + 0;
+      const cases = pairsOf(vectors).filter((pair) => fits(type, dot(pair)));
+      const shapes = [
+        [1, 2],
+        [2, 1],
+        [1, 1],
+      ].map((shape) => spell(type, [cases.length, ...shape]));
+      const source = singleOp("FHELinalg.matmul_eint_eint", shapes.slice(0, 2), shapes[2]);
+      const inputs = [cases.map(([row]) => [row]), cases.map(([, column]) => columns([column]))];
+      expect((await simulate(source, inputs)).flat(2)).toEqual(cases.map(dot));
+    },
+  );
 
   test.each(named(typesUpTo(4)))("a maximum of %s is right", async (_, type) => {
     const pairs = pairsOf(valuesOf(type));
@@ -63,7 +74,9 @@ describe.each(["native", "crt"])("in the %s encoding", (encoding) => {
     const rows = pairsOf(valuesOf(type)).flatMap((pair) => valuesOf(type).map((c) => [...pair, c]));
     const [input, result] = [3, 1].map((width) => spell(type, [1, 1, rows.length, width]));
     const kernel = "{kernel_shape = dense<[1, 3]> : tensor<2xi64>}";
-    const pooled = await simulate(singleOp("FHELinalg.maxpool2d", [input], result, kernel), [[[rows]]]);
+    const pooled = await simulate(singleOp("FHELinalg.maxpool2d", [input], result, kernel), [
+      [[rows]],
+    ]);
     expect(pooled.flat(3)).toEqual(rows.map((row) => Math.max(...row)));
   });
 
@@ -76,9 +89,18 @@ describe.each(["native", "crt"])("in the %s encoding", (encoding) => {
     ["mux", [0, 0, 1, 1, 0, 1, 0, 1]],
   ])("%s has its truth table", async (gate, table) => {
     const bits = upTo(Math.log2(table.length)).reverse();
-    const source = singleOp(`FHE.${gate}`, bits.map(() => "!FHE.ebool"), "!FHE.ebool");
+    const source = singleOp(
+      `FHE.${gate}`,
+      bits.map(() => "!FHE.ebool"),
+      "!FHE.ebool",
+    );
     for (const [row, output] of table.entries())
-      expect(await simulate(source, bits.map((bit) => (row >> bit) & 1))).toBe(output);
+      expect(
+        await simulate(
+          source,
+          bits.map((bit) => (row >> bit) & 1),
+        ),
+      ).toBe(output);
   });
 
   test("the extremes of 16-bit operands are right", async () => {
@@ -89,7 +111,9 @@ describe.each(["native", "crt"])("in the %s encoding", (encoding) => {
       ["FHE.max_eint", esint(16), [32767, -32768], 32767],
     ];
     for (const [op, type, inputs, output] of cases)
-      expect(await simulate(singleOp(op, [spell(type), spell(type)], spell(type)), inputs)).toBe(output);
+      expect(await simulate(singleOp(op, [spell(type), spell(type)], spell(type)), inputs)).toBe(
+        output,
+      );
   });
 });
 
@@ -98,7 +122,9 @@ describe("the price of exactness", () => {
 
   async function tableSizes(source) {
     const { ir } = await engine.compile(source, { pipeline: PASSES });
-    return [...ir.matchAll(/apply_lookup_table.*tensor<(\d+)xi64>/g)].map(([, size]) => Number(size));
+    return [...ir.matchAll(/apply_lookup_table.*tensor<(\d+)xi64>/g)].map(([, size]) =>
+      Number(size),
+    );
   }
 
   test.each([
@@ -107,10 +133,14 @@ describe("the price of exactness", () => {
     ["FHE.mul_eint", eint(4), eint(8), [16, 16, 16, 16]],
     ["FHE.max_eint", eint(4), eint(4), [16, 16, 16]],
   ])("%s of %o into %o needs no wider lookup", async (op, type, result, sizes) => {
-    expect(await tableSizes(singleOp(op, [spell(type), spell(type)], spell(result)))).toEqual(sizes);
+    expect(await tableSizes(singleOp(op, [spell(type), spell(type)], spell(result)))).toEqual(
+      sizes,
+    );
   });
 
-  const afterLookups = (op) => `func.func @main(%a: !FHE.eint<2>, %b: !FHE.eint<2>) -> !FHE.eint<20> {
+  const afterLookups = (
+    op,
+  ) => `func.func @main(%a: !FHE.eint<2>, %b: !FHE.eint<2>) -> !FHE.eint<20> {
   %table = arith.constant dense<[7, 0, 3, 5]> : tensor<4xi64>
   %x = "FHE.apply_lookup_table"(%a, %table) : (!FHE.eint<2>, tensor<4xi64>) -> !FHE.eint<20>
   %y = "FHE.apply_lookup_table"(%b, %table) : (!FHE.eint<2>, tensor<4xi64>) -> !FHE.eint<20>

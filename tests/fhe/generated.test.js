@@ -19,14 +19,17 @@ describe.each([
   ["native", false],
   ["CRT", true],
 ])("a generated program in the %s encoding", (_, crt) => {
-  test.each(seeds)("means the same in the clear, at every stage and simulated: %i", async (seed) => {
-    const { source, pipeline, tests } = generateProgram(seed, { crt });
-    await expectOutputs(source, tests, { mode: "clear" }, "clear");
-    await expectOutputs(source, tests, { mode: "simulate", pipeline }, "simulate");
-    const { stages } = await engine.compile(source, { pipeline, stages: true });
-    for (const { pass, ir } of stages)
-      await expectOutputs(ir, tests.slice(0, 1), { mode: "clear" }, `after ${pass}`);
-  });
+  test.each(seeds)(
+    "means the same in the clear, at every stage and simulated: %i",
+    async (seed) => {
+      const { source, pipeline, tests } = generateProgram(seed, { crt });
+      await expectOutputs(source, tests, { mode: "clear" }, "clear");
+      await expectOutputs(source, tests, { mode: "simulate", pipeline }, "simulate");
+      const { stages } = await engine.compile(source, { pipeline, stages: true });
+      for (const { pass, ir } of stages)
+        await expectOutputs(ir, tests.slice(0, 1), { mode: "clear" }, `after ${pass}`);
+    },
+  );
 
   test.each(seeds.slice(0, crt ? 1 : 3))("means the same encrypted: %i", async (seed) => {
     const { source, pipeline, tests } = generateProgram(seed, { crt, maxWidth: 2, size: 3 });

@@ -9,7 +9,8 @@ const indicesOf = (shape) =>
   shape.reduce((all, size) => all.flatMap((index) => upTo(size).map((i) => [...index, i])), [[]]);
 const pair = (a, b) => `dense<[${a}, ${b}]> : tensor<2xi64>`;
 const entryOf = (a, lane, index) => (a.at(lane, index) + 2 ** a.type.width) % 2 ** a.type.width;
-const smallClear = (g, shape) => g.clear(g.pick(["i3", "i8", "i64"]), shape, () => g.integer(-2, 2));
+const smallClear = (g, shape) =>
+  g.clear(g.pick(["i3", "i8", "i64"]), shape, () => g.integer(-2, 2));
 
 /** A shape that broadcasts to `shape`. */
 const narrowed = (g, shape) =>
@@ -126,10 +127,15 @@ const convolution = (g) =>
     const weight = smallClear(g, [groups * perGroup, channels, ...size]);
     const bias = g.random() < 0.5 ? [smallClear(g, [groups * perGroup])] : [];
     const element = (lane, index) =>
-      indicesOf([channels, ...size]).reduce((total, [c, ...place]) => {
-        const channel = Math.floor(index[1] / perGroup) * channels + c;
-        return total + under(lane, index, channel, place) * weight.at(lane, [index[1], c, ...place]);
-      }, bias[0]?.at(lane, [index[1]]) ?? 0);
+      indicesOf([channels, ...size]).reduce(
+        (total, [c, ...place]) => {
+          const channel = Math.floor(index[1] / perGroup) * channels + c;
+          return (
+            total + under(lane, index, channel, place) * weight.at(lane, [index[1], c, ...place])
+          );
+        },
+        bias[0]?.at(lane, [index[1]]) ?? 0,
+      );
     const result = g.encrypted(image.type, [image.shape[0], groups * perGroup, ...places], element);
     const all = `{${attributes}, group = ${groups}}`;
     return g.emit("FHELinalg.conv2d", [image, weight, ...bias], result, all);
@@ -182,7 +188,9 @@ function fancyAssign(g, a) {
     return last === undefined ? a.at(lane, index) : values.at(lane, [last]);
   };
   const operands = [a, indices, values];
-  return values && g.emit("FHELinalg.fancy_assign", operands, g.encrypted(a.type, a.shape, element));
+  return (
+    values && g.emit("FHELinalg.fancy_assign", operands, g.encrypted(a.type, a.shape, element))
+  );
 }
 
 function extract(g, a) {
@@ -215,7 +223,9 @@ function gates(g) {
     const element = (lane) => compute(...operands.map((operand) => operand.at(lane)));
     return g.emit(`FHE.${op}`, operands, g.value("!FHE.ebool", [], element));
   };
-  const bits = upTo(2).map(() => boolean("to_bool", [lookup(g, g.find(isScalar), eint(1))], Number));
+  const bits = upTo(2).map(() =>
+    boolean("to_bool", [lookup(g, g.find(isScalar), eint(1))], Number),
+  );
   for (const [op, compute] of upTo(3).map(() => g.pick(Object.entries(GATES)))) {
     const operands = upTo(compute.length).map(() => g.pick(bits));
     bits.push(boolean(op, operands, compute));
@@ -228,7 +238,9 @@ export const OPS = [
   withClear("add_eint_int", (a, b) => a + b),
   withClear("sub_eint_int", (a, b) => a - b),
   withClear("mul_eint_int", (a, b) => a * b),
-  onAny((g, a) => elementwise(g, "sub_int_eint", [smallClear(g, a.shape), a], a.type, (x, y) => x - y)),
+  onAny((g, a) =>
+    elementwise(g, "sub_int_eint", [smallClear(g, a.shape), a], a.type, (x, y) => x - y),
+  ),
   withEncrypted("add_eint", (a, b) => a + b),
   withEncrypted("sub_eint", (a, b) => a - b),
   withEncrypted("mul_eint", (a, b) => a * b, { anyResult: true }),
@@ -322,11 +334,17 @@ function mapLoop(g, vector) {
   const zeros = g.encrypted(type, vector.shape, () => 0);
   const attributes = g.pick(["", "{parallel = true}", "{parallel = false}"]);
   let mapped;
-  const loop = loopOver(g, vector, g.emit("FHE.zero_tensor", [], zeros), attributes, (x, into, i) => {
-    mapped = growTowards(g, x, type);
-    const insert = `tensor.insert ${mapped.name} into ${into.name}[${i}] : ${into.text}`;
-    return g.define({ name: g.name(), text: into.text }, insert);
-  });
+  const loop = loopOver(
+    g,
+    vector,
+    g.emit("FHE.zero_tensor", [], zeros),
+    attributes,
+    (x, into, i) => {
+      mapped = growTowards(g, x, type);
+      const insert = `tensor.insert ${mapped.name} into ${into.name}[${i}] : ${into.text}`;
+      return g.define({ name: g.name(), text: into.text }, insert);
+    },
+  );
   const element = (lane, [i]) => mapped.at(lane * vector.shape[0] + i);
   return g.define(g.encrypted(type, vector.shape, element), loop);
 }

@@ -49,7 +49,10 @@ describe("a value is a fixed-point word", () => {
   test("clear operands are signed, and table entries only for a signed result", async () => {
     expect(await output(singleOp("FHE.sub_eint_int", [U3, "i3"], U3), 1, -4)).toBe(5);
     const lookup = (result) => singleOp("FHE.apply_lookup_table", [U2, "tensor<4xi3>"], result);
-    for (const [result, entry] of [[U3, 7], [S3, -1]]) {
+    for (const [result, entry] of [
+      [U3, 7],
+      [S3, -1],
+    ]) {
       const widened = await after("DynamicTLU", lookup(result));
       expect(widened).toContain("tensor<4xi64>");
       for (const source of [lookup(result), widened])
@@ -60,7 +63,11 @@ describe("a value is a fixed-point word", () => {
   test.each([
     [singleOp("FHE.neg_eint", [spell(eint(64))], spell(eint(64))), [0], /64/],
     [
-      singleOp("FHELinalg.fancy_index", [spell(eint(2), [2]), "tensor<1xindex>"], spell(eint(2), [1])),
+      singleOp(
+        "FHELinalg.fancy_index",
+        [spell(eint(2), [2]), "tensor<1xindex>"],
+        spell(eint(2), [1]),
+      ),
       [[0, 0], [2]],
       /index 2 is out of bounds/,
     ],
@@ -105,6 +112,18 @@ describe("the overflow warning", () => {
       const run = await clear(source, [7, 7, 7], [-3, 2, 2]);
       expect([run.outputs, overflowLines(run)]).toEqual([[7], []]);
     }
+  });
+
+  test("spares a value that fits after the sign cast that follows", async () => {
+    const source = main(
+      `%a: ${S3}, %k: i8`,
+      U3,
+      `%sum = "FHE.add_eint_int"(%a, %k) : (${S3}, i8) -> ${S3}`,
+      `%r = "FHE.to_unsigned"(%sum) : (${S3}) -> ${U3}`,
+    );
+    expect(overflowLines(await clear(source, 3, 4))).toEqual([]);
+    expect(overflowLines(await clear(source, 3, 5))).toEqual([2]);
+    expect(overflowLines(await clear(source, -2, 1))).toEqual([3]);
   });
 
   test("spares bit extraction", async () => {
@@ -176,7 +195,10 @@ describe("fhe-tensor-ops-to-linalg", () => {
   test("keeps discardable attributes, and unrolls nothing", async () => {
     const operands = [spell(eint(6), [8, 3, 64, 64]), "tensor<16x3x5x5xi3>"];
     const result = spell(eint(6), [8, 16, 60, 60]);
-    const ir = await after(PASS, singleOp("FHELinalg.conv2d", operands, result, "{MANP = 9 : ui4}"));
+    const ir = await after(
+      PASS,
+      singleOp("FHELinalg.conv2d", operands, result, "{MANP = 9 : ui4}"),
+    );
     expect(ir).toMatch(/"FHE.mul_eint_int".*MANP = 9/);
     expect(ir.split("\n").length).toBeLessThan(25);
   });
@@ -186,8 +208,28 @@ describe("fhe-tensor-ops-to-linalg", () => {
     const kernel = "{kernel_shape = dense<2> : tensor<2xi64>}";
     const vector = spell(esint(3), [2]);
     const cases = [
-      [singleOp("FHELinalg.maxpool2d", [image], spell(esint(3), [1, 1, 1, 2]), kernel), [[[[[-4, -3, 3], [-4, -4, 0]]]]], [[[[-3, 3]]]]],
-      [singleOp("FHELinalg.dot_eint_eint", [vector, vector], S3), [[-4, -3], [3, -4]], 0],
+      [
+        singleOp("FHELinalg.maxpool2d", [image], spell(esint(3), [1, 1, 1, 2]), kernel),
+        [
+          [
+            [
+              [
+                [-4, -3, 3],
+                [-4, -4, 0],
+              ],
+            ],
+          ],
+        ],
+        [[[[-3, 3]]]],
+      ],
+      [
+        singleOp("FHELinalg.dot_eint_eint", [vector, vector], S3),
+        [
+          [-4, -3],
+          [3, -4],
+        ],
+        0,
+      ],
     ];
     for (const [source, inputs, expected] of cases) {
       const ir = await after(`${PASS},fhe-max-transform,EncryptedMulToDoubleTLU`, source);

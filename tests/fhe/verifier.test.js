@@ -33,12 +33,15 @@ const FAULTS = [
   ["FHELinalg.maxpool2d", [IMAGE[0]], IMAGE[0], "{kernel_shape = dense<5> : tensor<2xi64>}", /does not fit/],
 ];
 
-test.each(FAULTS)("%s on %j is refused with its cause", async (op, operands, result, attributes, cause) => {
-  const source = singleOp(op, operands, result, attributes);
-  const [error] = (await failureOf(engine.compile(source, { pipeline: "" }))).diagnostics;
-  expect(error.message).toMatch(cause);
-  expect(error.line).toBeGreaterThan(0);
-});
+test.each(FAULTS)(
+  "%s on %j is refused with its cause",
+  async (op, operands, result, attributes, cause) => {
+    const source = singleOp(op, operands, result, attributes);
+    const [error] = (await failureOf(engine.compile(source, { pipeline: "" }))).diagnostics;
+    expect(error.message).toMatch(cause);
+    expect(error.line).toBeGreaterThan(0);
+  },
+);
 
 test("a partition prints as it was written", async () => {
   const source = singleOp("FHE.change_partition", [u(4)], u(4), `{src = ${PARTITION}}`);

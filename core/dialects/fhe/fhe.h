@@ -90,5 +90,6 @@ static inline Value *fhe_encrypted_operand(const Op *op) {
 // True if the op's result may leave its type without a warning: it is marked FHE_WRAPS, or it is
 // being taken apart into bits, which works on whatever has wrapped around. Thread-safe.
 bool fhe_may_wrap(const Op *op);
+bool is_sign_cast(const Op *op);
 // True for an op, of any dialect, whose results hold only elements of its operands, unchanged.
 bool moves_elements(const Op *op);

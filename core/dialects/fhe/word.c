@@ -51,25 +51,40 @@ void store_number(Output *output, size_t index, Number number) {
   // A word that has gone all the way round fits again, but is 2^(p+1) or more from the number.
   double distance = fabs(number.unwrapped - (double)word_to_integer(number.word, output->type));
   bool wrapped = distance > (double)(UINT64_C(1) << eint_width(output->type));
+  output->wrapped |= wrapped;
   if (!output->overflowed && (wrapped || !fits(number.word, output->type))) {
     output->overflowed = true;
     output->first_overflow = floor(number.unwrapped + 0.5);
   }
 }
 
+static bool all_fit(const uint64_t *words, size_t count, const Type *type) {
+  for (size_t i = 0; i < count; i++)
+    if (!fits(words[i], type))
+      return false;
+  return true;
+}
+
 static bool operands_fit(const Op *op, Datum *operands) {
   for (uint32_t i = 0; i < op->operand_count; i++) {
     const Type *type = element_type(operand_type(op, i));
-    for (size_t j = 0; is_fhe_scalar(type) && j < datum_count(&operands[i]); j++)
-      if (!fits(datum_words(&operands[i])[j], type))
-        return false;
+    if (is_fhe_scalar(type) && !all_fit(datum_words(&operands[i]), datum_count(&operands[i]), type))
+      return false;
   }
   return true;
 }
 
+// Concrete's frontend moves a value into the other signedness's range first, and casts it then.
+static bool fits_once_cast(const Op *op, const Output *output) {
+  const Use *use = op_result(op, 0)->uses;
+  return has_one_use(op_result(op, 0)) && is_sign_cast(use->owner) && !output->wrapped &&
+         all_fit(output->words, output->count, element_type(result_type(use->owner, 0)));
+}
+
 bool end_output(Eval *eval, const Op *op, Datum *operands, const Output *output) {
   // An operand that is already outside its type is the fault of an earlier op.
-  if (output->overflowed && operands_fit(op, operands) && !fhe_may_wrap(op))
+  if (output->overflowed && operands_fit(op, operands) && !fits_once_cast(op, output) &&
+      !fhe_may_wrap(op))
     eval_warning(eval, "overflow",
                  "gives %.0f, which is outside %" PRId64 " to %" PRId64
                  ", the range of its result type; what is computed from it may be wrong",

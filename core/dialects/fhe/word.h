@@ -41,6 +41,7 @@ typedef struct {
   uint64_t *words;
   size_t count;
   bool overflowed;
+  bool wrapped; // some number was even past the padding bit
   double first_overflow;
 } Output;
 

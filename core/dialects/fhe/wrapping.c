@@ -28,7 +28,7 @@ bool moves_elements(const Op *op) {
   }
 }
 
-static bool is_sign_cast(const Op *op) {
+bool is_sign_cast(const Op *op) {
   OpKind kind = fhe_scalar_kind(op->kind);
   return kind == FHE_TO_SIGNED || kind == FHE_TO_UNSIGNED;
 }
