@@ -4,8 +4,9 @@
 #include "ir/dense.h"
 
 static Value *build_wrapping(Rewriter *rw, OpKind kind, Type *type, ValueRange operands) {
+  Attr *unit = rw->context->unit, *whole = kind == FHE_REINTERPRET_PRECISION ? unit : NULL;
   return build_value(rw, is_shaped(type) ? fhe_tensor_kind(kind) : kind, type,
-                     ATTRS(rw, {FHE_WRAPS, rw->context->unit}), operands);
+                     ATTRS(rw, {FHE_WRAPS, unit}, {FHE_WHOLE, whole}), operands);
 }
 
 Value *build_fhe_unary(Rewriter *rw, OpKind kind, Value *a, Type *element) {

@@ -5,6 +5,9 @@
 #include "dialects/fhelinalg/fhelinalg.h"
 #include "rewrite/pattern.h"
 
+// A unit attribute on a `reinterpret_precision` that drops only zeros, as those built here do.
+#define FHE_WHOLE "FHE.whole"
+
 // `kind` is an FHE op; on tensors its FHELinalg twin is built. `element` is the result's.
 Value *build_fhe_unary(Rewriter *rw, OpKind kind, Value *a, Type *element);
 // For two encrypted operands, which are broadcast.

@@ -100,11 +100,10 @@ static Range rescaled_range(Ranges *ranges, const Op *op) {
   return (Range){range.low >> (from - to), -(-range.high >> (from - to)), range.fractional};
 }
 
-// What is marked as wrapping comes from a lowering, which leaves no fraction.
 static bool makes_fraction(const Op *op) {
   return fhe_scalar_kind(op->kind) == FHE_REINTERPRET_PRECISION &&
          eint_width(result_type(op, 0)) < eint_width(operand_type(op, 0)) &&
-         !op_attr(op, FHE_WRAPS);
+         !op_attr(op, FHE_WHOLE);
 }
 
 // How many terms each result element of a sum, dot product, matmul or convolution adds up.
