@@ -1,8 +1,8 @@
 // out = (0, body) - the sum over mask words and levels of digit * row
 #include "tfhe/key.h"
 
-// Rows applied in one sweep over a sum, with their digits in registers.
-#define SWEEP_ROWS 8
+// Rows applied in one sweep over a sum. With more, their words and digits outnumber the registers.
+#define SWEEP_ROWS 4
 
 // Writes the negated digits of a mask, level by level for each word. Returns half of all that the
 // digits leave out, which is its expected share of the phase.
@@ -26,7 +26,7 @@ static uint64_t decompose(int32_t *digits, const uint64_t *mask, const TfheKeySp
 ALWAYS_INLINE void sweep(U32x4 *sum, const U32x4 *rows, size_t vectors, const int32_t *digits,
                          int row_count, bool wide) {
   U32x4 factors[SWEEP_ROWS];
-#pragma GCC unroll 8
+#pragma GCC unroll 4
   for (int row = 0; row < row_count; row++)
     factors[row] =
         wide ? (U32x4)((U64x2){0} + (uint64_t)digits[row]) : (U32x4){0} + (uint32_t)digits[row];
@@ -35,7 +35,7 @@ ALWAYS_INLINE void sweep(U32x4 *sum, const U32x4 *rows, size_t vectors, const in
     KEEP_AS_BASE(sum);
     U32x4 totals[2] = {sum[0], sum[1]};
     const U32x4 *next = rows;
-#pragma GCC unroll 8
+#pragma GCC unroll 4
     for (int row = 0; row < row_count; row++, next += vectors) {
       KEEP_AS_BASE(next);
 #pragma GCC unroll 2

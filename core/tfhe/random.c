@@ -7,15 +7,12 @@
 
 enum { KEY_WORD = 4, COUNTER_WORD = 12, BLOCKS_AT_ONCE = 4 };
 
-// Rotations by whole bytes are one shuffle, where the others take three instructions.
+// A rotation by 8 could be a shuffle too, but V8 would rebuild its control vector at each use.
 ALWAYS_INLINE U32x4 rotate_left(U32x4 x, unsigned bits) {
   U8x16 bytes = (U8x16)x;
   if (bits == 16)
     return (U32x4)__builtin_shufflevector(bytes, bytes, 2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14,
                                           15, 12, 13);
-  if (bits == 8)
-    return (U32x4)__builtin_shufflevector(bytes, bytes, 3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15,
-                                          12, 13, 14);
   return x << bits | x >> (32 - bits);
 }
 
