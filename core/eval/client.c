@@ -120,13 +120,8 @@ bool client_encode(Client *client, Eval *eval, const Port *port, const Plain *in
 
 // A dynamic size, or a cast that nothing checked, can make a value differ from its type.
 static bool check_result(Eval *eval, const Port *port, const Datum *value, const Datum *first) {
-  const Type *type = port->type;
-  const Tensor *tensor = value->tensor;
-  bool fits = datum_element_words(value) == eval_element_words(eval, type) &&
-              datum_count(value) == datum_count(first) &&
-              (type->unranked || (tensor ? tensor->rank : 0) == type->rank);
-  for (uint32_t axis = 0; fits && axis < type->rank; axis++)
-    fits = type->shape[axis] == DYNAMIC_SIZE || type->shape[axis] == tensor->shape[axis];
+  bool fits = datum_fits(value, port->type) && datum_count(value) == datum_count(first) &&
+              datum_element_words(value) == eval_element_words(eval, port->type);
   return fits || eval_error(eval, "gives a value for %s that does not fit its type", port->label);
 }
 

@@ -76,6 +76,17 @@ static inline size_t datum_word_count(const Datum *datum) {
   return datum_count(datum) * datum_element_words(datum);
 }
 
+// Whether its rank and sizes are those of the type, as far as that gives them.
+static inline bool datum_fits(const Datum *datum, const Type *type) {
+  const Tensor *tensor = datum->tensor;
+  if (!tensor || type->unranked)
+    return tensor || !is_shaped(type);
+  bool fits = tensor->rank == type->rank;
+  for (uint32_t axis = 0; fits && axis < type->rank; axis++)
+    fits = type->shape[axis] == DYNAMIC_SIZE || type->shape[axis] == tensor->shape[axis];
+  return fits;
+}
+
 // Copies a scalar to element `index`.
 static inline void datum_store_element(Tensor *tensor, size_t index, const Datum *scalar) {
   if (scalar->tensor)

@@ -15,8 +15,7 @@ bool find_encoding(Encoding *encoding, const Type *type, const Attr *attrs) {
       continue;
     attr->def->encoding(attr, encoding);
     encoding->words_axis = !by_type;
-    if (!by_type && is_ranked_tensor(type) && type->rank && element->kind == TYPE_INTEGER &&
-        element->width == 64) {
+    if (is_tensor_of_words(type)) {
       int64_t words = type->shape[type->rank - 1];
       encoding->dimension = words > 1 && words <= INT32_MAX ? (uint32_t)words - 1 : 0;
     }

@@ -20,6 +20,12 @@ struct Encoding {
   const char *missing; // how to give the width, for a type that has none
 };
 
+// Its rows could be ciphertexts.
+static inline bool is_tensor_of_words(const Type *type) {
+  return is_ranked_tensor(type) && type->rank && is_signless(type->element) &&
+         type->element->width == 64;
+}
+
 // False if neither the type nor `attrs`, which may be NULL, says that the value is encrypted.
 bool find_encoding(Encoding *encoding, const Type *type, const Attr *attrs);
 

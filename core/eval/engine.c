@@ -52,10 +52,17 @@ static bool check_keys_are_chosen(Context *context, Ports ports, RunMode mode) {
   return true;
 }
 
+static bool may_hide_ciphertexts(const Type *function) {
+  for (uint32_t i = 0; i < function->member_count; i++)
+    if (is_tensor_of_words(function->members[i]))
+      return true;
+  return false;
+}
+
 static bool check_ports(const Prepared *prepared, Context *context, RunMode mode) {
   const Signature *signature = &prepared->signature;
   const RunPlan *plan = &prepared->plan;
-  if (plan->needs_encodings && !has_ciphertexts(signature))
+  if (plan->needs_encodings && !has_ciphertexts(signature) && may_hide_ciphertexts(signature->type))
     return op_error(context, plan->needs_encodings,
                     "works on ciphertexts, but @%s does not say how any is encoded. %s",
                     signature->name, plan->encodings_advice);

@@ -15,11 +15,11 @@ enum {
   TFHE_NEG_GLWE,
   TFHE_KEYSWITCH_GLWE, // (G) {key}
   TFHE_BOOTSTRAP_GLWE, // (G, polynomial) {key}
-  TFHE_WOP_PBS_GLWE,   // (G[] of residues, tables) {WOP, crtDecomposition} -> G[], one for each table
+  TFHE_WOP_PBS_GLWE, // (G[] of residues, tables) {WOP, crtDecomposition} -> G[], one for each table
   // (table) {polySize, outputBits, isSigned}. A table may have one entry, and outputBits be 63.
   // While polySize is -1 the result is `tensor<?xi64>`. Tables in rows give polynomials in rows.
   TFHE_ENCODE_EXPAND_LUT,
-  TFHE_ENCODE_LUT_FOR_CRT,       // (table) {crtDecomposition, crtBits, modulusProduct, isSigned}
+  TFHE_ENCODE_LUT_FOR_CRT,        // (table) {crtDecomposition, crtBits, modulusProduct, isSigned}
   TFHE_ENCODE_PLAINTEXT_WITH_CRT, // (i64) {mods, modsProd}
   TFHE_BATCHED_ADD_GLWE,
   TFHE_BATCHED_ADD_GLWE_INT,

@@ -1,0 +1,170 @@
+// Runs keyswitches, bootstraps and WoP-PBS: on the kernels when encrypted, else on bodies alone.
+#include "dialects/tfhe/keyed.h"
+#include "tfhe/cost.h"
+#include "tfhe/simulate.h"
+
+enum { WORK_PER_SIMULATED_INPUT = 20 };
+
+// Each of `count` inputs is `parts` ciphertexts, and gives `tables.outputs`.
+typedef struct {
+  const KeyedOp *keyed;
+  const uint64_t *in;
+  uint64_t *out;
+  uint32_t count, parts;
+  size_t in_words, out_words;
+  TfheTables tables;
+  size_t table_length;
+} Batch;
+
+static bool read_inputs(Eval *eval, const Op *op, Datum *input, Batch *batch) {
+  batch->in = datum_words(input);
+  batch->in_words = lwe_words(operand_type(op, 0), input);
+  batch->parts = MAX(batch->keyed->residues.count, 1);
+  if (!batch->in_words)
+    return eval_error(eval, "takes a ciphertext of no words, which has no body");
+  size_t ciphertexts = datum_word_count(input) / batch->in_words;
+  batch->count = (uint32_t)(ciphertexts / batch->parts);
+  return ciphertexts % batch->parts == 0 ||
+         eval_error(eval, "takes %zu ciphertexts for %u moduli", ciphertexts, batch->parts);
+}
+
+static bool check_table_length(Eval *eval, const Batch *batch) {
+  const KeyedOp *keyed = batch->keyed;
+  size_t length = batch->table_length;
+  int64_t wanted =
+      is_wop(keyed->operation) ? INT64_C(1) << tfhe_index_bits(&keyed->residues) : keyed->poly_size;
+  if (wanted != UNCHOSEN && wanted != (int64_t)length)
+    return eval_error(eval, "needs encoded tables of %lld words, but has %zu", (long long)wanted,
+                      length);
+  return (length && !(length & (length - 1))) ||
+         eval_error(eval, "takes a polynomial of size %zu, which is no power of two", length);
+}
+
+// From the right, the axes of the tables are: the entries; the outputs, if the op has several; and
+// the inputs, if each has tables of its own.
+static bool read_tables(Eval *eval, const Tensor *tables, Batch *batch) {
+  LweOperation operation = batch->keyed->operation;
+  uint32_t axis = tables->rank - 1;
+  batch->table_length = (size_t)tables->shape[axis];
+  batch->tables.words = tables->words;
+  if (!check_table_length(eval, batch))
+    return false;
+  if (operation == LWE_MULTI_BOOTSTRAP || operation == LWE_CRT_LOOKUP) {
+    int64_t outputs = tables->shape[--axis];
+    int64_t most = operation == LWE_CRT_LOOKUP ? INT32_MAX : TFHE_MAX_OUTPUTS;
+    if (outputs < 1 || outputs > most)
+      return eval_error(eval, "takes from 1 to %lld tables, but has %lld", (long long)most,
+                        (long long)outputs);
+    batch->tables.outputs = (uint32_t)outputs;
+  }
+  batch->tables.stride = axis ? batch->tables.outputs * batch->table_length : 0;
+  return !axis || tables->shape[0] == batch->count ||
+         eval_error(eval, "has tables for %lld inputs, but %u inputs", (long long)tables->shape[0],
+                    batch->count);
+}
+
+static bool allocate_outputs(Eval *eval, const Op *op, Batch *batch, Datum *result) {
+  if (!lwe_allocate_result(eval, op, batch->count, result))
+    return false;
+  batch->out = datum_words(result);
+  batch->out_words = lwe_words(result_type(op, 0), result);
+  uint64_t wanted = (uint64_t)batch->count * batch->tables.outputs;
+  if (!batch->out_words || datum_word_count(result) != wanted * batch->out_words)
+    return eval_error(eval, "gives %llu ciphertexts, which its result type does not hold",
+                      (unsigned long long)wanted);
+  return true;
+}
+
+static bool run_kernel(Eval *eval, const Batch *batch) {
+  const KeyedOp *keyed = batch->keyed;
+  Pool *pool = eval_pool(eval);
+  Control *control = eval_control(eval);
+  if (batch->in_words != keyed->input_dimension + 1)
+    return eval_error(eval, "takes ciphertexts of %zu words, but its key is for %u",
+                      batch->in_words, keyed->input_dimension + 1);
+  bool done;
+  if (keyed->operation == LWE_KEYSWITCH) {
+    done = tfhe_keyswitch(batch->out, batch->in, batch->count, eval_key(eval, keyed->keyswitch),
+                          pool, control);
+  } else if (!is_wop(keyed->operation)) {
+    done = tfhe_bootstrap(batch->out, batch->in, batch->count, batch->tables,
+                          eval_key(eval, keyed->bootstrap), pool, control);
+  } else {
+    TfheWopKeys keys = {eval_key(eval, keyed->keyswitch), eval_key(eval, keyed->bootstrap),
+                        eval_key(eval, keyed->packing), keyed->parameters.circuit};
+    done = tfhe_wop_lookup(batch->out, batch->in, batch->count, &keyed->residues, batch->tables,
+                           &keys, pool, control);
+  }
+  return done || eval_kernel_failed(eval);
+}
+
+static void simulate_input(uint64_t *out, const uint64_t *in, const uint64_t *tables,
+                           const Batch *batch, TfheStream *noise) {
+  const KeyedOp *keyed = batch->keyed;
+  uint32_t outputs = batch->tables.outputs;
+  if (keyed->operation == LWE_KEYSWITCH) {
+    *out = tfhe_simulate_keyswitch(*in, &keyed->spec, noise);
+  } else if (is_wop(keyed->operation)) {
+    tfhe_simulate_wop_lookup(out, in, &keyed->residues, tables, outputs, &keyed->parameters, noise);
+  } else if (noise) {
+    tfhe_simulate_bootstrap(out, *in, tables, outputs, &keyed->spec, noise);
+  } else {
+    // One at a time: a polynomial whose size is not chosen yet has no room for sharing.
+    TfheKeySpec spec = {.ring.log_size = tfhe_ceil_log2((uint32_t)batch->table_length)};
+    for (uint32_t i = 0; i < outputs; i++)
+      tfhe_simulate_bootstrap(out + i, *in, tables + i * batch->table_length, 1, &spec, NULL);
+  }
+}
+
+// Any masks are zeros here, and stay so.
+static bool run_on_bodies(Eval *eval, const Batch *batch) {
+  uint32_t outputs = batch->tables.outputs;
+  uint64_t in[TFHE_MAX_RESIDUES], *out = eval_scratch(eval, outputs * sizeof *out);
+  TfheStream stream, *noise = eval_noise(eval, &stream);
+  memset(batch->out, 0, batch->count * outputs * batch->out_words * sizeof *out);
+  for (size_t i = 0; i < batch->count; i++) {
+    for (uint32_t part = 0; part < batch->parts; part++)
+      in[part] = batch->in[(i * batch->parts + part + 1) * batch->in_words - 1];
+    simulate_input(out, in, batch->tables.words + i * batch->tables.stride, batch, noise);
+    for (uint32_t output = 0; output < outputs; output++)
+      batch->out[(i * outputs + output + 1) * batch->out_words - 1] = out[output];
+    if (!eval_work(eval, WORK_PER_SIMULATED_INPUT))
+      return false;
+  }
+  return true;
+}
+
+static void count_work(Eval *eval, const Batch *batch) {
+  const KeyedOp *keyed = batch->keyed;
+  uint64_t count = batch->count;
+  if (keyed->operation == LWE_KEYSWITCH)
+    eval_count(eval, 0, count);
+  else if (is_wop(keyed->operation))
+    eval_count(eval, count * tfhe_wop_rotations(&keyed->residues),
+               count * tfhe_wop_rotations(&keyed->residues));
+  else
+    eval_count(eval, count, 0);
+}
+
+bool lwe_eval_keyed(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  const KeyedOp *keyed = eval_data(eval);
+  Batch batch = {keyed, .tables = {.words = datum_words(operands), .outputs = 1}};
+  if (!read_inputs(eval, op, &operands[0], &batch))
+    return false;
+  if (keyed->operation != LWE_KEYSWITCH) {
+    Datum *tables = &operands[1];
+    if (keyed->operation == LWE_WIDE_LOOKUP) {
+      tables = eval_scratch_data(eval, 1);
+      if (!lwe_encode_wide_tables(eval, keyed->table_form, operands[1].tensor, tables))
+        return false;
+    }
+    if (!read_tables(eval, tables->tensor, &batch))
+      return false;
+  }
+  if (!allocate_outputs(eval, op, &batch, results))
+    return false;
+  if (!batch.count)
+    return true;
+  count_work(eval, &batch);
+  return eval_mode(eval) == RUN_ENCRYPTED ? run_kernel(eval, &batch) : run_on_bodies(eval, &batch);
+}

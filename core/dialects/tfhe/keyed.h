@@ -1,0 +1,16 @@
+// An op that needs evaluation keys, with its attributes decoded: what its plan leaves for its run.
+#pragma once
+
+#include "dialects/tfhe/hooks.h"
+
+typedef struct {
+  LweOperation operation;
+  int64_t poly_size;     // UNCHOSEN if any will do
+  TfheResidues residues; // that a WoP-PBS reads
+  TableForm table_form;  // of a wide lookup
+  // The rest is unset in a clear run, which needs no key to have been chosen.
+  TfheParameters parameters;
+  TfheKeySpec spec;                       // of a keyswitch or a bootstrap
+  uint32_t keyswitch, bootstrap, packing; // numbers for `eval_key`
+  uint32_t input_dimension, output_dimension;
+} KeyedOp;
