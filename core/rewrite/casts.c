@@ -81,7 +81,7 @@ static void erase_unused_casts(Rewriter *rw, Op *const *casts, uint32_t count) {
 }
 
 uint32_t reconcile_casts(Rewriter *rw, Op **casts, uint32_t count) {
-  // From the end, as in MLIR, so that a cast finds the nearest value that serves.
+  // From the end, so that each cast still finds its whole chain above it.
   for (uint32_t i = count; i-- > 0;)
     cancel_round_trip(rw, casts[i]);
   erase_unused_casts(rw, casts, count);
