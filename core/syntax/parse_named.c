@@ -102,8 +102,13 @@ static const char *skip_body(Parser *parser, const char *at) {
   return at;
 }
 
-// Adds `body` to the text of an unregistered type or attribute.
-static void append_body(Buffer *text, Text body) {
+// `a<b<1>, c<2>>` only looks as if it could be written `a.b<1>, c<2>`.
+static bool has_text_after_brackets(Parser *parser, const DialectSymbol *symbol, const char *end) {
+  const char *open = symbol->mnemonic.data + symbol->mnemonic.length;
+  return open < end && *open == '<' && skip_body(parser, open) != end;
+}
+
+static void append_without_returns(Buffer *text, Text body) {
   for (uint32_t i = 0; i < body.length; i++)
     if (body.data[i] != '\r')
       buffer_char(text, body.data[i]);
@@ -121,16 +126,18 @@ static Text parse_opaque_text(Parser *parser, const DialectSymbol *symbol, const
     return (Text){0};
   if (*end == '<')
     end = skip_body(parser, end);
+  bool stays_wrapped = symbol->wrapped && has_text_after_brackets(parser, symbol, end - 1);
   resume_at(parser, end);
   if (parser->failed)
     return (Text){0};
-  const char *rest = symbol->dialect.data + symbol->dialect.length + 1;
   Buffer *text = &parser->elements;
   text->length = 0;
-  buffer_text(text, symbol->dialect);
-  buffer_char(text, '.');
-  append_body(text, (Text){rest, (uint32_t)(end - rest) - symbol->wrapped});
-  finish_dialect_symbol(text, 0);
+  append_without_returns(text, (Text){name.data, (uint32_t)(end - name.data)});
+  if (!stays_wrapped) {
+    text->data[symbol->dialect.length] = '.';
+    text->length -= symbol->wrapped;
+    finish_dialect_symbol(text, 0);
+  }
   return text_copy(&parser->scratch, buffer_view(text));
 }
 

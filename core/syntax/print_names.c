@@ -43,7 +43,8 @@ static bool draft_suggestion(Namer *namer, const Value *value) {
   if (!op || (!value->op && value->block->previous))
     return false;
   const OpDef *def = op->info->def;
-  void (*suggest)(Buffer *, const Op *, uint32_t) = value->op ? def->suggest_name : def->suggest_argument_name;
+  void (*suggest)(Buffer *, const Op *, uint32_t) =
+      value->op ? def->suggest_name : def->suggest_argument_name;
   if (!suggest || !takes_custom_form(namer->printer, op))
     return false;
   suggest(&namer->draft, op, value->index);

@@ -3,7 +3,7 @@
 #include "syntax/format.h"
 #include "syntax/printer_state.h"
 
-enum { INDENT = 2 };
+enum { INDENT = 2, USUAL_BYTES_PER_VALUE = 64 };
 
 static void print_one_op(Printer *printer, Op *op);
 
@@ -310,7 +310,10 @@ void print_module(Buffer *out, Context *context, Op *module, const PrintOptions 
   Printer printer = begin(out, context, options);
   uint32_t start = out->length, first_span = printer.options.spans ? options->spans->count : 0;
   printer.speller.write_alias = write_alias;
+  // Growing by steps would touch twice the memory.
+  VEC_RESERVE(&printer.names, context->value_count + context->block_count);
   name_values(&printer, module);
+  buffer_reserve(out, (uint64_t)printer.names.count * USUAL_BYTES_PER_VALUE);
   print_one_op(&printer, module);
   buffer_char(out, '\n');
   if (context->file_metadata.length) {

@@ -106,6 +106,10 @@ test("distinct attributes keep their identity", async () => {
   expect(oracle(await print(source))).toBe(oracle(source));
 });
 
+test("an unregistered attribute keeps the brackets that it needs", async () => {
+  expect(await print(holding("#demo<a<1>, b<2>>"))).toContain("#demo<a<1>, b<2>>");
+});
+
 test("MLIR 16's operand_segment_sizes is understood", async () => {
   const branch = (sizes) => `
     func.func @f(%c: i1) {
