@@ -34,6 +34,11 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call native,asan,-O1 -gline-tables-only $(SANITIZE)))
 $(eval $(call native,tsan,-O1 -gline-tables-only -fsanitize=thread))
 $(eval $(call native,native,-O2 -g))
+$(eval $(call variant,fuzz,$$(LAUNCHER) $$(CLANG),-O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link))
+
+build/fuzz/bin/%: build/fuzz/tests/fuzz/%.o build/fuzz/tests/fuzz/harness.o $(CORE:%.c=build/fuzz/%.o)
+	@mkdir -p $(@D)
+	@$(CLANG) $(SANITIZE) -fsanitize=fuzzer -pthread $^ -lm -o $@
 
 native-tests: $(patsubst tests/native/%.c,build/asan/bin/%,$(wildcard tests/native/*.c)) \
   $(patsubst tests/native/%.c,build/tsan/bin/%,$(wildcard tests/native/pool_test.c))

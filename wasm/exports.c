@@ -2,11 +2,10 @@
 // See driver/request.h. An instance has one core.
 #include "driver/request.h"
 
-#include <emscripten.h>
-
+// Emscripten exports what is marked as used.
 #define EXPORT(declaration)                                                                        \
   declaration;                                                                                     \
-  EMSCRIPTEN_KEEPALIVE declaration
+  __attribute__((used)) declaration
 
 static Core *core;
 static Request request;

@@ -39,6 +39,11 @@ export const theme = EditorView.theme({
   ".type": { color: "var(--syntax-type)" },
   ".literal": { color: "var(--syntax-literal)" },
 
+  // A wrapped line goes on below its own start, not at the margin.
+  ".cm-lineWrapping :is(.same, .added, .removed)": {
+    paddingLeft: "calc(8px + (var(--indent) + 4) * 1ch)",
+    textIndent: "calc((var(--indent) + 4) * -1ch)",
+  },
   ".added": { background: "var(--added)" },
   ".removed": { background: "var(--removed)" },
   ".added .changed": { background: "var(--added-strong)", borderRadius: "2px" },

@@ -24,6 +24,7 @@ const emphasis = StateField.define<Emphasis>({
 const KIND_NAMES = Object.keys(ROW);
 // Colour alone would not tell added from removed to everyone.
 const SIGNS = [" ", "+", "−", " "];
+const MAX_HANGING_INDENT = 20;
 const changed = Decoration.mark({ class: "changed" });
 
 function decorate(view: EditorView, column: Column): DecorationSet {
@@ -33,7 +34,12 @@ function decorate(view: EditorView, column: Column): DecorationSet {
     const row = view.state.doc.lineAt(from).number - 1;
     const op = column.ops[row] ?? 0;
     const weight = op && op === selected ? " selected" : related.has(op) ? " related" : "";
-    marks.push(Decoration.line({ class: KIND_NAMES[column.kinds[row] ?? 0] + weight }).range(from));
+    const indent = /^ */.exec(view.state.sliceDoc(from, from + MAX_HANGING_INDENT))?.[0].length;
+    const look = {
+      class: KIND_NAMES[column.kinds[row] ?? 0] + weight,
+      attributes: { style: `--indent: ${indent}` },
+    };
+    marks.push(Decoration.line(look).range(from));
     const ranges = column.marks.get(row) ?? [];
     for (let i = 0; i < ranges.length; i += 2) {
       marks.push(changed.range(from + (ranges[i] ?? 0), from + (ranges[i + 1] ?? 0)));

@@ -1,0 +1,40 @@
+#include "harness.h"
+
+#include <signal.h>
+#include <sys/time.h>
+
+enum { PATIENCE_MICROSECONDS = 100000 };
+
+static Core *core;
+
+static void cancel(int signal_number) { core_control(core)->cancelled = 1; }
+
+bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachment) {
+  if (!core) {
+    core = core_create(1);
+    // libFuzzer has the real-time timer. This one counts processor time, so a busy machine does not
+    // change what is found.
+    sigaction(SIGPROF, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, NULL);
+  }
+  Request request = {0};
+  request_set(&request, "command", text_of(command));
+  for (; fields->name; fields++)
+    request_set(&request, fields->name, fields->value);
+  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = PATIENCE_MICROSECONDS}, NULL);
+  core_control(core)->cancelled = 0;
+  Reply reply = core_serve(core, &request);
+  buffer_char(&reply.json.buffer, 0);
+  bool ok = strstr(reply.json.buffer.data, "\"ok\":true") != NULL;
+  if (last_attachment && reply.attachments.count)
+    *last_attachment = VEC_POP(&reply.attachments);
+  reply_free(&reply);
+  return ok;
+}
+
+Text fuzz_take_until(Text *text, const char *separator) {
+  Text head = {text->data, 0};
+  while (head.length < text->length && !text_starts_with(text_from(*text, head.length), separator))
+    head.length++;
+  *text = text_from(*text, MIN(text->length, head.length + (uint32_t)strlen(separator)));
+  return head;
+}

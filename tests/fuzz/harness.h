@@ -1,0 +1,16 @@
+// What the libFuzzer targets share. Each turns its bytes into requests, as the API would make them.
+#pragma once
+
+#include "driver/request.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+// `fields` ends with a NULL name. True if the reply is `ok`. A request is cancelled after a moment,
+// since a program may rightly run for ever, so only one that ignores the cancel counts as a hang.
+// `last_attachment`, if not NULL, gets that part of the reply, to be freed by the caller.
+bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachment);
+
+#define FIELDS(...) ((const Field[]){__VA_ARGS__, {0}})
+
+// Cuts `*text` at its first `separator`, and returns the part before; all of it if there is none.
+Text fuzz_take_until(Text *text, const char *separator);

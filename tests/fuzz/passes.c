@@ -1,0 +1,25 @@
+// Passes and evaluation on whatever verifies. The first line, a comment, holds the inputs.
+#include "harness.h"
+
+static const char *const pipelines[] = {
+    "fhe-pipeline",
+    "fhe-pipeline{encoding=crt}",
+    "inline,canonicalize,cse,loop-invariant-code-motion,symbol-dce",
+    "convert-complex-to-pairs,linalg-generic-op-with-tensors-to-loops,for-loop-to-parallel,"
+    "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}",
+};
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  Text source = {(const char *)data, (uint32_t)size}, rest = source;
+  fuzz_take_until(&rest, "//");
+  Text inputs = fuzz_take_until(&rest, "\n");
+  const Field *fields = FIELDS(
+      {"source", source}, {"inputs", inputs}, {"allowUnregisteredDialects", text_of("true")},
+      {"pipeline", text_of(pipelines[size % LENGTH_OF(pipelines)])}, {"mode", text_of("clear")},
+      {"inspection", text_of("1")}, {"stage", text_of("1")}, {"step", text_of("1")});
+  if (!fuzz_request("inspect", fields, NULL))
+    return -1; // keeps what does not verify out of the corpus
+  fuzz_request("view", fields, NULL);
+  fuzz_request("check", fields, NULL);
+  return 0;
+}

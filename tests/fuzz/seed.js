@@ -1,0 +1,73 @@
+// Writes starting inputs and a dictionary for each target into build/fuzz, from the page's examples
+// and the engine's tables. Further arguments are folders of .mlir files to start from.
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createToroscope } from "toroscope";
+
+const MAX_SEED_BYTES = 6000;
+let written = 0;
+
+function seed(target, text) {
+  mkdirSync(`build/fuzz/corpus/${target}`, { recursive: true });
+  if (text.length <= MAX_SEED_BYTES)
+    writeFileSync(`build/fuzz/corpus/${target}/seed-${written++}`, text);
+}
+
+function seedProgram(source, inputs = []) {
+  seed("ir", source);
+  // The target picks its pipeline by the length.
+  for (const padding of ["", " ", "  ", "   "])
+    seed("passes", `//${JSON.stringify(inputs)}\n${source}${padding}`);
+}
+
+const read = (path) => readFileSync(path, "utf8");
+const engine = await createToroscope({ threads: 1 });
+
+for (const name of readdirSync("web/examples").filter((entry) => !entry.includes("."))) {
+  const { variants = [{}], ...example } = JSON.parse(read(`web/examples/${name}/example.json`));
+  const source = read(`web/examples/${name}/source.mlir`);
+  seedProgram(source, example.inputs);
+  for (const variant of variants) {
+    const { patterns: file, pipeline = "fhe-pipeline" } = { ...example, ...variant };
+    const patterns = file && read(`web/examples/${name}/${file}`);
+    if (patterns) seed("patterns", `${patterns}// -----${pipeline}\n${source}`);
+    const options = { pipeline, patterns, stages: true, allowUnregisteredDialects: true };
+    const { stages, passes = [] } = await engine.compile(source, options).catch((error) => error);
+    for (const ir of new Set(stages.map((stage) => stage.ir))) seedProgram(ir, example.inputs);
+    seed("pipeline", passes.map((pass) => pass.pipeline).join(","));
+  }
+}
+
+for (const folder of process.argv.slice(2)) {
+  for (const file of readdirSync(folder, { recursive: true }).filter((name) =>
+    name.endsWith(".mlir"),
+  )) {
+    const vectors = `${folder}/${file.replace(/mlir$/, "json")}`;
+    seedProgram(
+      read(`${folder}/${file}`),
+      existsSync(vectors) ? JSON.parse(read(vectors)).tests[0].inputs : [],
+    );
+  }
+}
+
+const { dialects, passes } = await engine.reference();
+const options = passes.flatMap((pass) =>
+  pass.options.map((option) => [pass.name, `${option.name}=${option.default}`]),
+);
+for (const [pass, option] of options) seed("pipeline", `builtin.module(${pass}{${option}})`);
+seed("pipeline", "fhe-pipeline{parameters=1,11,918,1,23,4,4 dismiss-attributes=scf.for}");
+seed("inputs", '[[1, -8], "9007199254740993", [[1, 2], [3, 4]], 1.5e3, ["NaN", -0.5], 1]');
+
+const entries = [
+  ...dialects.flatMap(({ ops, types, attributes }) => [...ops, ...types, ...attributes]),
+  ...passes,
+];
+const words = [
+  ...entries.map(({ name }) => name),
+  ...options.map(([, option]) => option),
+  "9223372036854775807",
+  "4294967296",
+  "-1",
+  "?x",
+];
+writeFileSync("build/fuzz/dictionary", words.map((word) => `${JSON.stringify(word)}\n`).join(""));
+await engine.close();

@@ -1,0 +1,57 @@
+import { button, openExample, screenshot, textWith, usePage } from "../support/browser.js";
+import { squares } from "../support/programs.js";
+
+const site = usePage();
+
+test("the form follows the signature, and the cost is known before a run", async () => {
+  const page = await site.open({
+    state: { source: squares(40), mode: "simulate", view: { panel: "run" } },
+  });
+  expect(await textWith(page.getByLabel("Plan"), "Bootstraps40")).toMatch(
+    /MiB.*Chance of error[\d.]+e-/,
+  );
+  const field = page.getByLabel(/%x/);
+  await button(page, "Fill at random").click();
+  const values = JSON.parse(await field.inputValue());
+  expect(values.filter((value) => value >= 0 && value < 8)).toHaveLength(40);
+  expect(new Set(values).size).toBeGreaterThan(1);
+  await page.keyboard.press("Control+Enter");
+  expect(JSON.parse(await page.getByLabel("Simulated result 1").textContent())).toEqual(
+    values.map((x) => (x * x) % 8),
+  );
+
+  await field.fill(JSON.stringify(values.with(3, 8)));
+  await button(page, "Run").click();
+  expect(await textWith(page.getByLabel("Results"), "error")).toContain("8");
+});
+
+test("a run shows images, each op's values and noise, and the workers", async () => {
+  const page = await site.open();
+  await openExample(page, "Game of Life");
+  await page.getByLabel("Seed").fill("7");
+  await page.getByText("keys are not secret").waitFor();
+  await button(page, "Run").click();
+  await page.getByRole("img", { name: "Decrypted result 1 as an image" }).waitFor();
+  await screenshot(page, "images");
+  await page.getByText("Workers", { exact: true }).click();
+  expect(await page.locator(".timeline path").first().getAttribute("d")).toMatch(/^M[\d.]+ 0H/);
+  await page.getByText("Values and noise").click();
+  const cells = await page
+    .locator(".probes tr", { hasText: "apply_lookup_table" })
+    .locator("td")
+    .allTextContents();
+  expect(cells[2]).toBe(cells[1]);
+  expect(cells[3]).toMatch(/^2-\d+/);
+  await page.locator(".timeline").scrollIntoViewIfNeeded();
+  await screenshot(page, "noise");
+});
+
+test("a run shows progress, and can be cancelled", async () => {
+  const page = await site.open({ state: { source: squares(5000) } });
+  await button(page, "Run").click();
+  await page.getByText("Evaluating…").waitFor();
+  await page.waitForFunction(() => document.querySelector("progress").position > 0);
+  await screenshot(page, "progress");
+  await button(page, "Cancel").click();
+  expect(await textWith(page.getByLabel("Results"), "Cancelled.")).not.toContain("Decrypted");
+});

@@ -1,0 +1,42 @@
+// Includes point one way, as docs/architecture.md draws them.
+import { readdirSync, readFileSync } from "node:fs";
+
+const MAY_INCLUDE = {
+  support: [],
+  tfhe: ["support"],
+  ir: ["support"],
+  syntax: ["support", "ir"],
+  rewrite: ["support", "ir", "syntax"],
+  eval: ["support", "ir", "tfhe"],
+  dialects: ["support", "ir", "syntax", "rewrite", "tfhe", "eval"],
+  passes: ["support", "ir", "syntax", "rewrite", "tfhe", "eval", "dialects"],
+  driver: ["support", "ir", "syntax", "rewrite", "tfhe", "eval", "dialects", "passes"],
+};
+
+function matchesIn(folder, pattern) {
+  return readdirSync(folder, { recursive: true })
+    .filter((file) => /\.(c|h|tsx?)$/.test(file))
+    .flatMap((file) =>
+      [...readFileSync(`${folder}/${file}`, "utf8").matchAll(pattern)].map(([, name]) => ({
+        file,
+        name,
+      })),
+    );
+}
+
+test.each(readdirSync("core"))("core/%s includes only the layers below it", (layer) => {
+  const included = matchesIn(`core/${layer}`, /^#include "([^/"]+)/gm);
+  expect(included.length).toBeGreaterThan(0);
+  expect(
+    included.filter(({ name }) => name !== layer && !MAY_INCLUDE[layer].includes(name)),
+  ).toEqual([]);
+});
+
+test("the core knows nothing of Emscripten", () => {
+  expect(matchesIn("core", /#include <(emscripten)/g)).toEqual([]);
+});
+
+test("the page reaches the engine through the public API alone", () => {
+  const reached = matchesIn("web", /from "[./]+\/((?:wasm|dist)\/.*)"/g).map(({ name }) => name);
+  expect([...new Set(reached)]).toEqual(["wasm/api/policy.js"]);
+});
