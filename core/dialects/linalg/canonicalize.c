@@ -1,5 +1,6 @@
 #include "dialects/linalg/hooks.h"
-#include "dialects/tensor/hooks.h"
+#include "dialects/tensor/casts.h"
+#include "dialects/tensor/tensor.h"
 #include "rewrite/fold.h"
 
 bool linalg_fold_index(Fold *fold, Op *op) {
@@ -45,7 +46,7 @@ static bool erase_copy(Rewriter *rw, Op *op, Value **operands) {
       return match_failure(rw, op, "result #%u is not an operand as it stands", i);
   }
   for (uint32_t i = 0; i < op->result_count; i++)
-    copied[i] = BUILD_OR_FOLD(rw, TENSOR_CAST, result_type(op, i), copied[i]);
+    copied[i] = cast_to(rw, copied[i], result_type(op, i));
   replace_op_with_values(rw, op, (ValueRange){copied, op->result_count});
   return true;
 }

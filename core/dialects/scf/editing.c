@@ -81,3 +81,13 @@ ValueRange splice_iteration(Rewriter *rw, Op *loop, ValueRange indices, ValueRan
   rw->at = at;
   return (ValueRange){next, carried.count};
 }
+
+uint32_t first_with_same_value(Map *seen, Op *op, uint32_t first, uint32_t i) {
+  Use *use = &op->operands[first + i];
+  if (op->operand_count == first + 1 || has_one_use(use->value))
+    return i;
+  void **earliest = map_entry(seen, use->value);
+  if (!*earliest)
+    *earliest = use;
+  return use_index(*earliest) - first;
+}

@@ -11,6 +11,9 @@ void replace_with_body(Rewriter *rw, Op *op, Block *block, ValueRange arguments)
 ValueRange without_dropped(Rewriter *rw, ValueRange values, uint32_t first, const bool *dropped);
 void drop_operands(Rewriter *rw, Op *op, uint32_t first, const bool *dropped);
 void drop_arguments(Rewriter *rw, Block *block, uint32_t first, const bool *dropped);
+// Among the operands from `first` on, the earliest that is the same value as the i-th. Ask in order
+// of i, with one map that starts empty.
+uint32_t first_with_same_value(Map *seen, Op *op, uint32_t first, uint32_t i);
 // Replaces `op` with one like it that lacks some results, which are unused, and takes its regions.
 void drop_results(Rewriter *rw, Op *op, const bool *dropped);
 

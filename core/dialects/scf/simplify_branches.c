@@ -95,6 +95,22 @@ static bool compute_results_outside(Rewriter *rw, Op *op, Value **operands) {
   return changed || match_failure(rw, op, "every result is computed inside");
 }
 
+static bool merge_repeated_results(Rewriter *rw, Op *op, Value **operands) {
+  bool changed = false;
+  Map seen = {0};
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    uint32_t twin = first_with_same_value(&seen, op_body(op, 0)->last, 0, i);
+    bool repeats = twin != i && op_result(op, i)->uses;
+    for (uint32_t region = 1; repeats && region < op->region_count; region++)
+      repeats = yielded(op, region, twin) == yielded(op, region, i);
+    if (repeats)
+      replace_all_uses(rw, op_result(op, i), op_result(op, twin));
+    changed |= repeats;
+  }
+  map_free(&seen);
+  return changed || match_failure(rw, op, "no two results are the same in every branch");
+}
+
 static bool drop_empty_else(Rewriter *rw, Op *op, Value **operands) {
   if (op->result_count || !op_body(op, ELSE) || !only_yields(op_body(op, ELSE)))
     return match_failure(rw, op, "it has no empty else branch");
@@ -194,14 +210,14 @@ static bool merge_nested(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
-#define KNOWN_BRANCH PATTERN(ANY_OP, take_known_branch, "A constant picks the branch that runs.")
+#define BRANCH_PATTERNS PATTERN(ANY_OP, take_known_branch, "A constant picks the branch that runs."), PATTERN(ANY_OP, merge_repeated_results, "Two results that every branch gives alike are one.")
 #define RESULT_PATTERNS                                                                            \
   PATTERN(ANY_OP, compute_results_outside,                                                         \
           "A result that only picks among values from outside is computed outside."),              \
       PATTERN(ANY_OP, drop_unused_results, "Results that are not used are not yielded.")
 
 const Pattern scf_if_patterns[] = {
-    KNOWN_BRANCH,
+    BRANCH_PATTERNS,
     PATTERN(SCF_IF, merge_with_previous, "Two conditionals in a row on one condition become one."),
     PATTERN(SCF_IF, merge_nested, "A conditional that only guards another joins its condition."),
     PATTERN(SCF_IF, propagate_condition, "Within each branch the condition is a constant."),
@@ -210,7 +226,7 @@ const Pattern scf_if_patterns[] = {
     {0},
 };
 
-const Pattern scf_index_switch_patterns[] = {KNOWN_BRANCH, RESULT_PATTERNS, {0}};
+const Pattern scf_index_switch_patterns[] = {BRANCH_PATTERNS, RESULT_PATTERNS, {0}};
 
 static bool inline_execute_region(Rewriter *rw, Op *op, Value **operands) {
   Block *entry = op_body(op, 0);

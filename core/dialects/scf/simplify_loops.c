@@ -1,6 +1,7 @@
 // Canonicalization of scf.for and scf.while.
 #include "dialects/arith/arith.h"
 #include "dialects/scf/editing.h"
+#include "dialects/tensor/casts.h"
 
 static bool yields_only_outside_values(const Op *loop) {
   const Block *body = op_body(loop, 0);
@@ -31,15 +32,21 @@ static void replace_both(Rewriter *rw, Value *inside, Value *result, Value *new_
   replace_all_uses(rw, result, new_result);
 }
 
-// The first use of this use's value by the same op from operand `first` on, as remembered in
-// `seen`, which is only needed for ops with several such operands.
-static const Use *first_use_of_value(Map *seen, const Use *use, uint32_t first) {
-  if (use->owner->operand_count == first + 1 || has_one_use(use->value))
-    return use;
-  void **entry = map_entry(seen, use->value);
-  if (!*entry)
-    *entry = (void *)use;
-  return *entry;
+// Only its initial value reaches a carried value, perhaps by way of a few others.
+static bool keeps_initial_value(const Op *loop, uint32_t i) {
+  enum { MAX_DETOUR = 16 };
+  const Value *init = for_init(loop, i);
+  for (uint32_t steps = 0; steps < MIN(loop->result_count, MAX_DETOUR); steps++) {
+    const Value *yielded = for_yielded(loop, i);
+    if (yielded == init || yielded == for_carried(loop, i))
+      return true;
+    if (yielded->block != op_body(loop, 0) || yielded == for_index(loop))
+      return false;
+    i = yielded->index - 1;
+    if (for_init(loop, i) != init)
+      return false;
+  }
+  return loop->result_count <= MAX_DETOUR; // then the way has come round to where it was
 }
 
 static bool drop_carried_values(Rewriter *rw, Op *op, Value **operands) {
@@ -51,9 +58,8 @@ static bool drop_carried_values(Rewriter *rw, Op *op, Value **operands) {
     Value *init = for_init(op, i);
     Value *carried = for_carried(op, i);
     Value *result = op_result(op, i);
-    Value *yielded = for_yielded(op, i);
-    uint32_t twin = use_index(first_use_of_value(&seen, &body->last->operands[i], 0));
-    if (yielded == carried || yielded == init || (!carried->uses && !result->uses))
+    uint32_t twin = first_with_same_value(&seen, body->last, 0, i);
+    if (keeps_initial_value(op, i) || (!carried->uses && !result->uses))
       replace_both(rw, carried, result, init, init);
     else if (twin != i && !dropped[twin] && for_init(op, twin) == init)
       replace_both(rw, carried, result, for_carried(op, twin), op_result(op, twin));
@@ -71,10 +77,36 @@ static bool drop_carried_values(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
+// Then the tensor keeps its shape throughout the loop.
+static bool is_only_updated(const Op *loop, uint32_t i) {
+  const Value *version = for_yielded(loop, i);
+  while (version && version != for_carried(loop, i))
+    version = destination_of(version);
+  return version != NULL;
+}
+
+static bool carry_cast_sources(Rewriter *rw, Op *op, Value **operands) {
+  bool changed = false;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    Value *exact = before_forgetting_cast(for_init(op, i));
+    if (!exact || !has_one_use(op_result(op, i)) || !is_only_updated(op, i))
+      continue;
+    Op *yield = op_body(op, 0)->last;
+    set_operand(rw, op, FOR_FIRST_INIT + i, exact);
+    refine_type(rw, for_carried(op, i), exact->type);
+    rw->at = before_op(yield);
+    set_operand(rw, yield, i, cast_to(rw, for_yielded(op, i), exact->type));
+    refine_type(rw, op_result(op, i), exact->type);
+    changed = true;
+  }
+  return changed || match_failure(rw, op, "it updates no tensor from a cast that forgets sizes");
+}
+
 const Pattern scf_for_patterns[] = {
     PATTERN(SCF_FOR, drop_carried_values,
             "Stops carrying values that never change, are not used, or repeat another."),
     PATTERN(SCF_FOR, remove_trivial_loop, "A loop of at most one iteration is not a loop."),
+    PATTERN(SCF_FOR, carry_cast_sources, "Carries the source of a cast that forgets sizes."),
     {0},
 };
 
@@ -96,7 +128,7 @@ static bool drop_while_operands(Rewriter *rw, Op *op, Value **operands) {
   Map seen = {0};
   for (uint32_t i = 0; i < op->operand_count; i++) {
     Value *argument = before->arguments[i];
-    uint32_t twin = use_index(first_use_of_value(&seen, &op_body(op, AFTER)->last->operands[i], 0));
+    uint32_t twin = first_with_same_value(&seen, op_body(op, AFTER)->last, 0, i);
     if (!argument->uses || stays_initial(op, i))
       replace_all_uses(rw, argument, operands[i]);
     else if (twin != i && !dropped[twin] && operands[twin] == operands[i])
@@ -124,7 +156,7 @@ static bool drop_while_results(Rewriter *rw, Op *op, Value **operands) {
     Value *passed = op_operand(condition, 1 + i);
     Value *argument = after->arguments[i];
     Value *result = op_result(op, i);
-    uint32_t twin = use_index(first_use_of_value(&seen, &condition->operands[1 + i], 1)) - 1;
+    uint32_t twin = first_with_same_value(&seen, condition, 1, i);
     if (value_block(passed) != condition->block || (!argument->uses && !result->uses))
       replace_both(rw, argument, result, passed, passed);
     else if (twin != i && !dropped[twin])

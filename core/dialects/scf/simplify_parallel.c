@@ -1,5 +1,7 @@
 // Canonicalization of scf.parallel and scf.forall.
 #include "dialects/scf/editing.h"
+#include "dialects/tensor/casts.h"
+#include "dialects/tensor/shapes.h"
 
 static void set_bounds(Rewriter *rw, Op *loop, const LoopBounds *bounds) {
   MixedOperands gathered = {rw};
@@ -118,7 +120,43 @@ static bool drop_shared_outputs(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
+static bool is_final_write(const Use *use, const void *data) {
+  return use->owner->kind == TENSOR_PARALLEL_INSERT_SLICE && use_index(use) == 1;
+}
+
+static bool writes_fit(const Value *shared, const Type *type) {
+  FOR_EACH_USE (use, shared) {
+    if (!is_final_write(use, NULL))
+      continue;
+    Slice slice;
+    slice_of(&slice, use->owner);
+    if (axis_out_of_bounds(&slice, type) >= 0)
+      return false;
+  }
+  return true;
+}
+
+static bool share_cast_sources(Rewriter *rw, Op *op, Value **operands) {
+  Block *body = op_body(op, 0);
+  bool changed = false;
+  for (uint32_t i = 0; i < op->result_count; i++) {
+    uint32_t operand = op->operand_count - op->result_count + i;
+    Value *shared = body->arguments[body->argument_count - op->result_count + i];
+    Value *exact = before_forgetting_cast(operands[operand]);
+    if (!exact || !writes_fit(shared, exact->type))
+      continue;
+    set_operand(rw, op, operand, exact);
+    Value *loose = refine_type(rw, shared, exact->type);
+    if (loose != shared)
+      replace_uses_if(rw, loose, shared, is_final_write, NULL);
+    refine_type(rw, op_result(op, i), exact->type);
+    changed = true;
+  }
+  return changed || match_failure(rw, op, "no output is from a cast that forgets sizes");
+}
+
 const Pattern scf_forall_patterns[] = {
+    PATTERN(SCF_FORALL, share_cast_sources, "Shares the source of a cast that forgets sizes."),
     PATTERN(SCF_FORALL, make_bounds_static, "Bounds and steps that are known become static."),
     PATTERN(SCF_FORALL, drop_shared_outputs, "Drops the outputs that are not written or not used."),
     TRIVIAL_RANGES,

@@ -2,33 +2,6 @@
 #include "dialects/arith/arith.h"
 #include "dialects/tensor/hooks.h"
 
-static Value *cast_to(Rewriter *rw, Value *value, Type *type) {
-  return value->type == type ? value : BUILD(rw, TENSOR_CAST, type, value);
-}
-
-// Gives a result a more exact type. Its users keep the old one, through a cast.
-static void refine_result(Rewriter *rw, Value *result, Type *type) {
-  Type *old = result->type;
-  if (type == old)
-    return;
-  set_type(rw, result, type);
-  rw->at = after_op(result->op);
-  Value *cast = cast_to(rw, result, old);
-  replace_uses_except(rw, result, cast, cast->op);
-}
-
-// `type` with those sizes of `shape` that it lacks. NULL if two sizes conflict.
-static Type *with_known_sizes(Context *context, const Type *type, const int64_t *shape) {
-  int64_t joined[MAX_RANK];
-  for (uint32_t axis = 0; axis < type->rank; axis++) {
-    joined[axis] = MAX(type->shape[axis], shape[axis]);
-    if (shape[axis] != DYNAMIC_SIZE && type->shape[axis] != DYNAMIC_SIZE &&
-        shape[axis] != type->shape[axis])
-      return NULL;
-  }
-  return with_shape(context, type, joined, type->rank);
-}
-
 // Drops the size operands that the more exact `type` makes static, and refines the result.
 static void resize(Rewriter *rw, Op *op, Type *type) {
   Span span = operand_group(op, op->kind == TENSOR_SPLAT);
@@ -40,7 +13,7 @@ static void resize(Rewriter *rw, Op *op, Type *type) {
     if (type->shape[axis] == DYNAMIC_SIZE)
       kept[count++] = sizes[axis].value;
   splice_operands(rw, op, span, (ValueRange){kept, count});
-  refine_result(rw, op->results, type);
+  refine_type(rw, op->results, type);
 }
 
 static bool make_sizes_static(Rewriter *rw, Op *op, Value **operands) {
@@ -96,7 +69,7 @@ static void refine_slice(Rewriter *rw, Op *op, const Slice *slice, uint32_t drop
   Type *part = reduced_slice_type(rw->context, slice, dropped, slice_type(op));
   set_slice(rw, op, slice);
   if (op->kind == TENSOR_EXTRACT_SLICE) {
-    refine_result(rw, op->results, part);
+    refine_type(rw, op->results, part);
   } else if (part != slice_type(op)) {
     Value *exact = before_forgetting_cast(op_operand(op, 0));
     rw->at = before_op(op->result_count ? op : op_parent(op));
@@ -144,7 +117,7 @@ static bool slice_before_cast(Rewriter *rw, Op *op, Value **operands) {
     return match_failure(rw, op, "the slice is out of bounds");
   set_operand(rw, op, slice_tensor_count(op) - 1, exact);
   if (op->kind == TENSOR_INSERT_SLICE)
-    refine_result(rw, op->results, exact->type);
+    refine_type(rw, op->results, exact->type);
   return true;
 }
 
@@ -153,19 +126,6 @@ const Pattern tensor_slice_patterns[] = {
     PATTERN(ANY_OP, slice_before_cast, "Slices the source of a cast that forgets sizes."),
     {0},
 };
-
-bool absorb_operand_casts(Rewriter *rw, Op *op, Value **operands) {
-  bool changed = false;
-  for (uint32_t i = 0; i < op->operand_count; i++) {
-    Value *exact = before_forgetting_cast(op_operand(op, i));
-    if (exact)
-      set_operand(rw, op, i, exact);
-    changed |= exact != NULL;
-  }
-  for (uint32_t i = 0; changed && i < op->result_count; i++)
-    refine_result(rw, op_result(op, i), destination_of(op_result(op, i))->type);
-  return changed || match_failure(rw, op, "no operand is from a cast that forgets sizes");
-}
 
 static bool merge_casts(Rewriter *rw, Op *op, Value **operands) {
   const Op *first = defined_by(operands[0], TENSOR_CAST);
@@ -202,7 +162,7 @@ static bool refine_cast_source(Rewriter *rw, Op *op, Value **operands) {
     if (source->kind == TENSOR_CONCAT && concatenated_shape(shape, source) &&
         !with_known_sizes(rw->context, exact, shape))
       return match_failure(rw, op, "the cast cannot succeed");
-    refine_result(rw, source->results, exact);
+    refine_type(rw, source->results, exact);
   } else if (source->kind == TENSOR_EXTRACT_SLICE) {
     Slice slice;
     uint32_t dropped;
@@ -235,119 +195,5 @@ static bool dim_of_reshape(Rewriter *rw, Op *op, Value **operands) {
 
 const Pattern tensor_dim_patterns[] = {
     PATTERN(TENSOR_DIM, dim_of_reshape, "Reads the size from the reshape's shape operand."),
-    {0},
-};
-
-// Two collapses, or two expansions, of any shapes.
-static Value *compose_alike(Rewriter *rw, const Op *first, const Op *second) {
-  bool expands = second->kind == TENSOR_EXPAND_SHAPE;
-  Reassociation fine;
-  Reassociation coarse;
-  reassociation_of(&fine, expands ? second : first);
-  reassociation_of(&coarse, expands ? first : second);
-  for (uint32_t i = 0; i <= coarse.count; i++)
-    coarse.starts[i] = fine.starts[coarse.starts[i]];
-  Mixed sizes[MAX_RANK];
-  if (expands)
-    expanded_sizes(sizes, second);
-  return build_regrouping(rw, result_type(second, 0), op_operand(first, 0), &coarse, sizes);
-}
-
-static bool merge_reshapes(Rewriter *rw, Op *op, Value **operands) {
-  const Op *first = operands[0]->op;
-  Value *merged = NULL;
-  if (first && first->kind == op->kind)
-    merged = compose_alike(rw, first, op);
-  else if (first && is_reshaping(first) && has_static_shape(operand_type(first, 0)) &&
-           has_static_shape(result_type(op, 0)))
-    merged = try_regrouping(rw, op_operand(first, 0), result_type(op, 0));
-  if (!merged)
-    return match_failure(rw, op, "the source is no reshape that one op can do with this one");
-  replace_op(rw, op, merged);
-  return true;
-}
-
-static bool build_in_final_shape(Rewriter *rw, Op *op, Value **operands) {
-  Op *source = operands[0]->op;
-  Type *type = result_type(op, 0);
-  if (!source || (source->kind != TENSOR_FROM_ELEMENTS && source->kind != TENSOR_SPLAT) ||
-      !has_static_shape(operands[0]->type))
-    return match_failure(rw, op, "the source is not a static from_elements or splat");
-  REPLACE_WITH_NEW(rw, op, source->kind, operands_of(rw, source), TYPES(type));
-  return true;
-}
-
-static bool collapse_before_cast(Rewriter *rw, Op *op, Value **operands) {
-  Value *exact = before_forgetting_cast(operands[0]);
-  if (!exact)
-    return match_failure(rw, op, "the source is not from a cast that forgets sizes");
-  Reassociation groups;
-  reassociation_of(&groups, op);
-  int64_t shape[MAX_RANK];
-  for (uint32_t group = 0; group < groups.count; group++)
-    shape[group] = merged_size(exact->type->shape, &groups, group);
-  set_operand(rw, op, 0, exact);
-  refine_result(rw, op->results, with_shape(rw->context, result_type(op, 0), shape, groups.count));
-  return true;
-}
-
-#define REGROUPING_PATTERNS                                                                        \
-  PATTERN(ANY_OP, merge_reshapes, "Two reshapes in a row become one."),                            \
-      PATTERN(ANY_OP, build_in_final_shape, "Builds the source in the result's shape.")
-
-const Pattern tensor_expand_patterns[] = {REGROUPING_PATTERNS, {0}};
-const Pattern tensor_collapse_patterns[] = {
-    REGROUPING_PATTERNS,
-    PATTERN(TENSOR_COLLAPSE_SHAPE, collapse_before_cast, "Collapses the source of a cast."),
-    {0},
-};
-
-static bool make_padding_static(Rewriter *rw, Op *op, Value **operands) {
-  Value *exact = before_forgetting_cast(operands[0]);
-  Value *source = exact ? exact : operands[0];
-  uint32_t rank = source->type->rank;
-  Mixed low[MAX_RANK];
-  Mixed high[MAX_RANK];
-  padding_of(low, high, op);
-  bool changed = fold_mixed(low, rank, 0);
-  changed |= fold_mixed(high, rank, 0);
-  int64_t shape[MAX_RANK];
-  Type *type = (changed || exact) && padded_shape(shape, source->type, low, high)
-                   ? with_known_sizes(rw->context, result_type(op, 0), shape)
-                   : NULL;
-  if (!type)
-    return match_failure(rw, op, "nothing more is known of its sizes");
-  MixedOperands gathered = {rw};
-  gather_values(&gathered, VALUES(source));
-  gather_mixed(&gathered, "static_low", low, rank);
-  gather_mixed(&gathered, "static_high", high, rank);
-  set_gathered(&gathered, op);
-  refine_result(rw, op->results, type);
-  return true;
-}
-
-const Pattern tensor_pad_patterns[] = {
-    PATTERN(TENSOR_PAD, make_padding_static, "Padding and sizes that are known become static."),
-    {0},
-};
-
-static bool drop_empty_inputs(Rewriter *rw, Op *op, Value **operands) {
-  int64_t dim = op_integer(op, "dim", 0);
-  Value **kept = SCRATCH_ARRAY(rw, Value *, op->operand_count);
-  uint32_t count = 0;
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (operands[i]->type->shape[dim] != 0)
-      kept[count++] = operands[i];
-  if (count == 1)
-    replace_op(rw, op, cast_to(rw, kept[0], result_type(op, 0)));
-  else if (count && count < op->operand_count)
-    set_operands(rw, op, (ValueRange){kept, count});
-  else
-    return match_failure(rw, op, "no input can be left out");
-  return true;
-}
-
-const Pattern tensor_concat_patterns[] = {
-    PATTERN(TENSOR_CONCAT, drop_empty_inputs, "Leaves out empty inputs; one input is the result."),
     {0},
 };

@@ -2,42 +2,13 @@
 
 #include "dialects/bufferization/bufferization.h"
 #include "dialects/linalg/linalg.h"
-#include "dialects/scf/scf.h"
 #include "dialects/tensor/hooks.h"
 #include "ir/dense.h"
 
-Value *before_forgetting_cast(const Value *value) {
-  const Op *cast = defined_by(value, TENSOR_CAST);
-  if (!cast)
-    return NULL;
-  const Type *from = operand_type(cast, 0);
-  const Type *to = value->type;
-  if (from->unranked || to->unranked || from->layout != to->layout)
-    return NULL;
-  for (uint32_t axis = 0; axis < from->rank; axis++)
-    if (from->shape[axis] == DYNAMIC_SIZE && to->shape[axis] != DYNAMIC_SIZE)
-      return NULL;
-  return op_operand(cast, 0);
-}
-
-Value *splat_scalar(const Value *tensor) {
+// The scalar in every element, or NULL.
+static Value *splat_scalar(const Value *tensor) {
   const Op *op = tensor->op;
   return op && (op->kind == TENSOR_SPLAT || op->kind == LINALG_FILL) ? op_operand(op, 0) : NULL;
-}
-
-Value *destination_of(const Value *result) {
-  const Op *op = result->op;
-  switch (op ? op->kind : ANY_OP) {
-  case TENSOR_INSERT:
-  case TENSOR_INSERT_SLICE:
-    return op_operand(op, 1);
-  case SCF_FORALL:
-  case LINALG_GENERIC:
-  case LINALG_FILL:
-    return op_operand(op, op->operand_count - op->result_count + result->index);
-  default:
-    return NULL;
-  }
 }
 
 static Attr *as_dense(Attr *attr) { return attr && attr->kind == ATTR_DENSE ? attr : NULL; }

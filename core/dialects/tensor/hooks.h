@@ -1,6 +1,7 @@
 // The hooks of the tensor dialect's rows.
 #pragma once
 
+#include "dialects/tensor/casts.h"
 #include "dialects/tensor/shapes.h"
 #include "eval/datum.h"
 #include "rewrite/pattern.h"
@@ -65,16 +66,9 @@ bool tensor_fold_rank(Fold *fold, Op *op);
 bool tensor_fold_reshaping(Fold *fold, Op *op);
 bool tensor_fold_pad(Fold *fold, Op *op);
 bool tensor_fold_concat(Fold *fold, Op *op);
-// The source of the tensor.cast that gives `value`, if that cast only forgets sizes; else NULL.
-Value *before_forgetting_cast(const Value *value);
-// The scalar in every element of the result of a tensor.splat or linalg.fill; else NULL.
-Value *splat_scalar(const Value *tensor);
-// For a result of an op that updates a tensor, the operand that it updates; else NULL.
-Value *destination_of(const Value *result);
 
-// canonicalize.c. The first serves every op that makes a tensor from its dynamic sizes.
+// canonicalize.c and canonicalize_shapes.c.
+// The first serves every op that makes a tensor from its dynamic sizes.
 extern const Pattern tensor_size_patterns[], tensor_extract_patterns[], tensor_slice_patterns[],
     tensor_cast_patterns[], tensor_dim_patterns[], tensor_collapse_patterns[], tensor_expand_patterns[],
     tensor_pad_patterns[], tensor_concat_patterns[];
-// For an op whose results each update an operand: works on the sources of casts, and casts after.
-bool absorb_operand_casts(Rewriter *rw, Op *op, Value **operands);

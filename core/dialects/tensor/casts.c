@@ -1,0 +1,74 @@
+#include "dialects/tensor/casts.h"
+
+#include "dialects/linalg/linalg.h"
+#include "dialects/scf/scf.h"
+#include "dialects/tensor/tensor.h"
+
+Value *before_forgetting_cast(const Value *value) {
+  const Op *cast = defined_by(value, TENSOR_CAST);
+  if (!cast)
+    return NULL;
+  const Type *from = operand_type(cast, 0);
+  const Type *to = value->type;
+  if (from->unranked || to->unranked || from->layout != to->layout)
+    return NULL;
+  for (uint32_t axis = 0; axis < from->rank; axis++)
+    if (from->shape[axis] == DYNAMIC_SIZE && to->shape[axis] != DYNAMIC_SIZE)
+      return NULL;
+  return op_operand(cast, 0);
+}
+
+Value *destination_of(const Value *result) {
+  const Op *op = result->op;
+  switch (op ? op->kind : ANY_OP) {
+  case TENSOR_INSERT:
+  case TENSOR_INSERT_SLICE:
+    return op_operand(op, 1);
+  case SCF_FORALL:
+  case LINALG_GENERIC:
+  case LINALG_FILL:
+    return op_operand(op, op->operand_count - op->result_count + result->index);
+  default:
+    return NULL;
+  }
+}
+
+Value *cast_to(Rewriter *rw, Value *value, Type *type) {
+  return value->type == type ? value : BUILD(rw, TENSOR_CAST, type, value);
+}
+
+Value *refine_type(Rewriter *rw, Value *value, Type *type) {
+  Type *old = value->type;
+  if (type == old)
+    return value;
+  set_type(rw, value, type);
+  rw->at = after_value(value);
+  Value *cast = cast_to(rw, value, old);
+  replace_uses_except(rw, value, cast, cast->op);
+  return cast;
+}
+
+bool absorb_operand_casts(Rewriter *rw, Op *op, Value **operands) {
+  bool changed = false;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    Value *exact = before_forgetting_cast(op_operand(op, i));
+    if (exact)
+      set_operand(rw, op, i, exact);
+    changed |= exact != NULL;
+  }
+  for (uint32_t i = 0; changed && i < op->result_count; i++)
+    refine_type(rw, op_result(op, i), destination_of(op_result(op, i))->type);
+  return changed || match_failure(rw, op, "no operand is from a cast that forgets sizes");
+}
+
+Type *with_known_sizes(Context *context, const Type *type, const int64_t *shape) {
+  int64_t joined[MAX_RANK];
+  for (uint32_t axis = 0; axis < type->rank; axis++) {
+    joined[axis] = MAX(type->shape[axis], shape[axis]);
+    if (shape[axis] != DYNAMIC_SIZE && type->shape[axis] != DYNAMIC_SIZE &&
+        shape[axis] != type->shape[axis])
+      return NULL;
+  }
+  return with_shape(context, type, joined, type->rank);
+}
+
