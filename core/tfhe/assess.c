@@ -142,25 +142,41 @@ static double demand_failure(const TfhePlan *plan, const TfheDemand *demand, dou
                                       tfhe_modulus_switch_variance(&bootstrap, demand->outputs));
 }
 
-double tfhe_plan_failure(const TfhePlan *plan, uint32_t *hardest) {
+static bool touches(const TfhePlan *plan, const TfheDemand *demand, uint32_t set) {
+  return set_of(plan, demand->from) == set ||
+         (demand->kind != TFHE_DEMAND_RESULT && set_of(plan, demand->to) == set);
+}
+
+// Also finds the demand that adds the most.
+static double sum_failures(const TfhePlan *plan, uint32_t set, bool touching, uint32_t *hardest) {
   const TfheProblem *problem = plan->problem;
-  TfheNoise sources[TFHE_MAX_SETS];
-  for (uint32_t set = 0; set < plan->set_count; set++)
-    sources[set] = source_variances(problem, &plan->sets[set]);
+  TfheNoise sources[TFHE_MAX_SETS] = {0};
   double total = 0, largest = -1;
   for (uint32_t i = 0; i < problem->demand_count; i++) {
     const TfheDemand *demand = &problem->demands[i];
-    double variance = weigh(demand->noise, sources[set_of(plan, demand->from)]);
-    double each = demand_failure(plan, demand, variance);
+    if (touches(plan, demand, set) != touching)
+      continue;
+    uint32_t from = set_of(plan, demand->from);
+    if (sources[from].fresh == 0)
+      sources[from] = source_variances(problem, &plan->sets[from]);
+    double each = demand_failure(plan, demand, weigh(demand->noise, sources[from]));
     // A demand that can never be met rules the plan out, even where it never runs.
-    double failure = each >= 1 ? MAX(demand->count, 1) : each > 0 ? demand->count * each : 0;
+    double failure = each >= 1 ? INFINITY : each > 0 ? demand->count * each : 0;
     total += failure;
-    if (hardest && failure > largest) {
+    if (failure > largest) {
       largest = failure;
       *hardest = i;
     }
   }
   return total;
+}
+
+double tfhe_set_failure(const TfhePlan *plan, uint32_t set, bool touching) {
+  return sum_failures(plan, set, touching, &(uint32_t){0});
+}
+
+double tfhe_plan_failure(const TfhePlan *plan) {
+  return tfhe_set_failure(plan, TFHE_MAX_SETS, false);
 }
 
 TfheSolution tfhe_plan_solution(const TfhePlan *plan) {
@@ -171,7 +187,7 @@ TfheSolution tfhe_plan_solution(const TfhePlan *plan) {
                            .keygen_ms = price.keygen_ms,
                            .evaluation_ms = price.evaluation_ms};
   memcpy(solution.sets, plan->sets, sizeof solution.sets);
-  double failure = tfhe_plan_failure(plan, &solution.hardest);
+  double failure = sum_failures(plan, TFHE_MAX_SETS, false, &solution.hardest);
   solution.failure_probability = MIN(failure, 1);
   if (failure > plan->problem->failure_bound)
     solution.verdict = TFHE_TOO_NOISY;

@@ -25,8 +25,10 @@ bool tfhe_demand_is_wide(const TfheProblem *problem, const TfheDemand *demand);
 double tfhe_demand_margin(const TfheDemand *demand);
 
 TfhePrice tfhe_plan_price(const TfhePlan *plan);
-// A sum of probabilities, which may pass 1. If `hardest` is not NULL it gets the largest's demand.
-double tfhe_plan_failure(const TfhePlan *plan, uint32_t *hardest);
+// A sum of probabilities, which may pass 1.
+double tfhe_plan_failure(const TfhePlan *plan);
+// The part of that sum which depends on this set, or the part which does not.
+double tfhe_set_failure(const TfhePlan *plan, uint32_t set, bool touching);
 TfheSolution tfhe_plan_solution(const TfhePlan *plan);
 
 // Sorts the groups into tiers, and returns a problem whose groups are those tiers and whose few

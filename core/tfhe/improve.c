@@ -19,7 +19,7 @@
 typedef struct {
   TfhePlan *plan;
   TfheParameters *set; // the candidate, inside `plan`
-  double bound;
+  double bound;        // on the failure that depends on it
   TfheParameters best;
   double best_cost;
 } Search;
@@ -33,7 +33,9 @@ static double cost(const Search *search) {
   return MIN(price.keygen_ms + price.evaluation_ms, OVER_BUDGET_MS_PER_BYTE);
 }
 
-static double failure(const Search *search) { return tfhe_plan_failure(search->plan, NULL); }
+static double failure(const Search *search) {
+  return tfhe_set_failure(search->plan, (uint32_t)(search->set - search->plan->sets), true);
+}
 
 static void consider(Search *search) {
   double candidate = cost(search);
@@ -234,7 +236,8 @@ static uint32_t list_rings(Lead *leads, bool by_wop) {
 }
 
 double tfhe_improve_set(TfhePlan *plan, uint32_t set, double bound) {
-  Search search = {plan, &plan->sets[set], bound, plan->sets[set], INFINITY};
+  Search search = {plan, &plan->sets[set], bound - tfhe_set_failure(plan, set, false),
+                   plan->sets[set], INFINITY};
   bool bootstraps = false, by_wop = false;
   for (uint32_t i = 0; i < plan->problem->demand_count; i++) {
     const TfheDemand *demand = &plan->problem->demands[i];

@@ -93,7 +93,7 @@ double tfhe_wop_variance(const TfheParameters *parameters, uint32_t index_bits) 
   double rows = tfhe_polynomial_size(parameters->ring) * digit_variance(parameters->circuit) *
                 circuit_bootstrap_variance(parameters);
   // The first selection is between polynomials without masks, and adds only their rounding.
-  double selections = index_bits - 1.0;
+  double selections = MAX(index_bits, 1) - 1.0;
   return (selections + PRODUCT_TAIL_ALLOWANCE) * rows +
          3 * remainder_variance(parameters->circuit) +
          selections * external_product_error(parameters->ring, parameters->circuit, 1);

@@ -27,9 +27,12 @@ static Partition cut(const Partition *whole, uint32_t tier, double bound) {
   for (uint32_t i = tier; i < TFHE_TIERS; i++)
     parts.set_of_tier[i]++;
   parts.plan.set_of_group = parts.set_of_tier;
-  double shared = (tfhe_plan_failure(&parts.plan, NULL) + bound) / 2;
+  double shared = (tfhe_plan_failure(&parts.plan) + bound) / 2;
   improve(&parts, lower, shared);
-  improve(&parts, lower + 1, shared);
+  // A set for WoP-PBS is slow to search, and changes little until it loses its last bootstrap tier.
+  bool upper_has_wop = parts.plan.wide_by_wop && parts.set_of_tier[TFHE_WOP_TIER] == lower + 1;
+  if (!upper_has_wop || tier == TFHE_WOP_TIER)
+    improve(&parts, lower + 1, shared);
   return parts;
 }
 
@@ -53,6 +56,33 @@ static void cut_greedily(Partition *best, uint32_t used, double bound) {
   }
 }
 
+// Where no one set serves, two may: a wide bootstrap needs a large ring, and a precise result a
+// small one. The upper set is chosen first, as if the lower had a large ring and no noise, and its
+// lookups needed half of their margins.
+static Partition start_apart(const Partition *whole, uint32_t tier, double bound) {
+  const TfheProblem *summary = whole->plan.problem;
+  TfheDemand *demands = allocate(summary->demand_count, sizeof *demands);
+  for (uint32_t i = 0; i < summary->demand_count; i++) {
+    demands[i] = summary->demands[i];
+    if (demands[i].kind == TFHE_DEMAND_RESULT || demands[i].to >= tier)
+      continue;
+    demands[i].kind = TFHE_DEMAND_RESULT;
+    demands[i].margin = tfhe_demand_margin(&demands[i]) / 2;
+  }
+  TfheProblem upper = *summary;
+  upper.demands = demands;
+  Partition parts = {.plan = {&upper, NULL, whole->plan.wide_by_wop, 2}};
+  parts.plan.sets[0] = (TfheParameters){.ring = {1, 13}};
+  parts.plan.sets[1] = whole->plan.sets[0];
+  memset(parts.set_of_tier + tier, 1, TFHE_TIERS - tier);
+  improve(&parts, 1, bound / 2);
+  free(demands);
+  parts.plan.problem = summary;
+  if (!isinf(parts.cost))
+    improve(&parts, 0, bound);
+  return parts;
+}
+
 static Partition best_partition(const TfheProblem *summary, bool wide_by_wop, uint32_t used) {
   // The margin keeps the bound when the same probabilities are summed in another order.
   double bound = summary->failure_bound * (1 - 1e-9);
@@ -63,6 +93,9 @@ static Partition best_partition(const TfheProblem *summary, bool wide_by_wop, ui
     improve(&single, 0, bound / 2);
   Partition parts = single;
   improve(&single, 0, bound);
+  for (uint32_t tier = TFHE_TIERS - 1; isinf(parts.cost) && used & ((1U << tier) - 1); tier--)
+    if (used >> tier & 1)
+      parts = start_apart(&single, tier, bound / 2);
   if (one_tier || isinf(parts.cost))
     return single;
   cut_greedily(&parts, used, bound);

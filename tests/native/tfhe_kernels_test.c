@@ -118,7 +118,7 @@ static void bootstraps_read_their_tables_on_every_shape(void) {
   check_rotations((TfheRing){3, 9}, (TfheDecomposition){1, 18}, 3);
   check_rotations((TfheRing){4, 9}, (TfheDecomposition){1, 23}, 1);
   check_rotations((TfheRing){2, 10}, (TfheDecomposition){4, 9}, TFHE_MAX_OUTPUTS);
-  check_rotations((TfheRing){1, 10}, (TfheDecomposition){9, 7}, 1); // below the key's grid
+  check_rotations((TfheRing){1, 10}, (TfheDecomposition){15, 4}, 1); // below the key's grid
   check_rotations((TfheRing){1, 11}, (TfheDecomposition){1, 23}, 1);
   check_rotations((TfheRing){1, 12}, (TfheDecomposition){3, 12}, 1);
   check_rotations((TfheRing){1, 15}, (TfheDecomposition){2, 15}, 1);

@@ -142,6 +142,18 @@ static void mixed_widths_get_several_sets(void) {
   CHECK(total_ms(several) < total_ms(tfhe_search(&problem, sets)) / 2, "the sets saved little");
 }
 
+static void widths_that_no_one_set_serves_get_two(void) {
+  TfheDemand demands[] = {{TFHE_DEMAND_LOOKUP, 0, 0, 16, .noise = {0, 0, 1}, .count = 1},
+                          {TFHE_DEMAND_LOOKUP, 0, 0, 6, .noise = {0, 0, 1}, .count = 1000}};
+  TfheProblem problem = {
+      demands, 2, IDLE_GROUPS, 1, .failure_bound = 0x1p-40, .key_budget = BUDGET};
+  uint8_t sets[2];
+  CHECK(tfhe_search(&problem, sets).verdict != TFHE_FITS, "one set serves");
+  demands[1].to = 1;
+  problem.group_count = 2;
+  CHECK(tfhe_search(&problem, sets).verdict == TFHE_FITS && sets[0] != sets[1], "two do not");
+}
+
 // Whatever merging and cutting do on the way, the answer must hold for the problem as given.
 static void random_problems_get_valid_sets_within_their_bounds(void) {
   enum { GROUPS = LENGTH_OF(IDLE_GROUPS), MOST_DEMANDS = 200 };
@@ -209,6 +221,7 @@ int main(void) {
   RUN_TEST(our_sets_are_never_dearer_than_concretes);
   RUN_TEST(no_nearby_set_is_clearly_cheaper);
   RUN_TEST(mixed_widths_get_several_sets);
+  RUN_TEST(widths_that_no_one_set_serves_get_two);
   RUN_TEST(random_problems_get_valid_sets_within_their_bounds);
   RUN_TEST(verdicts_name_the_cause);
   RUN_TEST(unsafe_or_malformed_sets_are_refused);
