@@ -4,7 +4,9 @@ import { inputs, randomFunction } from "./programs.js";
 const { after, outputs } = useLoops();
 
 test("random programs are left with no more ops than mlir-opt leaves", async () => {
-  const source = range(200).map((seed) => randomFunction(seed, 4 + (seed % 16))).join("");
+  const source = range(200)
+    .map((seed) => randomFunction(seed, 4 + (seed % 16)))
+    .join("");
   const ours = opCounts(await after(source, "canonicalize"));
   const theirs = opCounts(source, "--canonicalize");
   expect(range(200).filter((seed) => ours[seed] > theirs[seed])).toEqual([]);
@@ -20,7 +22,8 @@ test.each([
   const sources = range(50).map((seed) => randomFunction(1000 + seed, 12));
   for (const source of sources) {
     const changed = await after(source, pipeline);
-    for (const values of inputs) expect(await outputs(changed, values)).toEqual(await outputs(source, values));
+    for (const values of inputs)
+      expect(await outputs(changed, values)).toEqual(await outputs(source, values));
   }
   expect(opCounts(await after(sources.join(""), pipeline))).toHaveLength(sources.length);
 });
@@ -33,7 +36,10 @@ const pad = (source, from, to) =>
 
 // Each has a result type and a body that the random programs do not reach.
 const cases = {
-  "nested conditionals": ["i32", `scf.if %p { scf.if %q { ${effect()} } } %r = arith.addi %x, %x : i32`],
+  "nested conditionals": [
+    "i32",
+    `scf.if %p { scf.if %q { ${effect()} } } %r = arith.addi %x, %x : i32`,
+  ],
   "conditionals on opposite conditions": [
     "i1",
     `%true = arith.constant true
@@ -95,10 +101,19 @@ const cases = {
        scf.forall.in_parallel { tensor.parallel_insert_slice %v into %o[%i] [1] [1] : tensor<i32> into ${D} } }
      %r = tensor.cast %u : ${D} to ${T}`,
   ],
-  "a cast of a slice": [T, `%s = tensor.extract_slice %d[0] [%n] [1] : ${D} to ${D} %r = tensor.cast %s : ${D} to ${T}`],
-  "a cast of an empty tensor": [T, `%e = tensor.empty(%n) : ${D} %r = tensor.cast %e : ${D} to ${T}`],
+  "a cast of a slice": [
+    T,
+    `%s = tensor.extract_slice %d[0] [%n] [1] : ${D} to ${D} %r = tensor.cast %s : ${D} to ${T}`,
+  ],
+  "a cast of an empty tensor": [
+    T,
+    `%e = tensor.empty(%n) : ${D} %r = tensor.cast %e : ${D} to ${T}`,
+  ],
   "two pads": ["tensor<8xi32>", `%u = ${pad("%t", 4, 6)} %r = ${pad("%u", 6, 8)}`],
-  "a size of a slice": ["index", `%s = tensor.extract_slice %d[0] [%n] [1] : ${D} to ${D} %r = tensor.dim %s, %c0 : ${D}`],
+  "a size of a slice": [
+    "index",
+    `%s = tensor.extract_slice %d[0] [%n] [1] : ${D} to ${D} %r = tensor.dim %s, %c0 : ${D}`,
+  ],
   "a size of a generated tensor": [
     "index",
     `%g = tensor.generate %n { ^bb0(%i: index): tensor.yield %x : i32 } : ${D} %r = tensor.dim %g, %c0 : ${D}`,
@@ -127,7 +142,10 @@ const cases = {
      %b = linalg.fill ins(%x : i32) outs(%t : ${T}) -> ${T}
      %r = tensor.concat dim(0) %a, %b : (${T}, ${T}) -> tensor<8xi32>`,
   ],
-  "a padded fill": ["tensor<6xi32>", `%f = linalg.fill ins(%x : i32) outs(%t : ${T}) -> ${T} %r = ${pad("%f", 4, 6)}`],
+  "a padded fill": [
+    "tensor<6xi32>",
+    `%f = linalg.fill ins(%x : i32) outs(%t : ${T}) -> ${T} %r = ${pad("%f", 4, 6)}`,
+  ],
   "a copy": [
     T,
     `%e = tensor.empty() : ${T}
@@ -136,20 +154,30 @@ const cases = {
   ],
 };
 
-test.each(Object.entries(cases))("%s: no more ops are left than mlir-opt leaves", async (_, [type, body]) => {
-  const source = main(`%t: ${T}, %d: ${D}, %x: i32, %n: index, %p: i1, %q: i1`, type, body);
-  const [ours] = opCounts(await after(source, "canonicalize"));
-  expect(ours).toBeLessThanOrEqual(opCounts(source, "--canonicalize")[0]);
-});
+test.each(Object.entries(cases))(
+  "%s: no more ops are left than mlir-opt leaves",
+  async (_, [type, body]) => {
+    const source = main(`%t: ${T}, %d: ${D}, %x: i32, %n: index, %p: i1, %q: i1`, type, body);
+    const [ours] = opCounts(await after(source, "canonicalize"));
+    expect(ours).toBeLessThanOrEqual(opCounts(source, "--canonicalize")[0]);
+  },
+);
 
 test("a constant offset that is out of range stays an operand, so the IR still verifies", async () => {
   const slice = `%r = tensor.extract_slice %t[%c3] [2] [1] : ${T} to tensor<2xi32>`;
-  expect(await after(main(`%t: ${T}`, "tensor<2xi32>", slice), "canonicalize")).toContain("[%c3] [2] [1]");
+  expect(await after(main(`%t: ${T}`, "tensor<2xi32>", slice), "canonicalize")).toContain(
+    "[%c3] [2] [1]",
+  );
 });
 
 test("composing a chain of affine.apply ops does not blow up", async () => {
-  const link = (i) => `%a${i + 1} = affine.apply affine_map<(x) -> (x floordiv 3 + x mod 5 + 1)>(%a${i})`;
-  const source = main("%a0: index", "index", `${range(300).map(link).join("\n")}\n%r = arith.addi %a300, %a0 : index`);
+  const link = (i) =>
+    `%a${i + 1} = affine.apply affine_map<(x) -> (x floordiv 3 + x mod 5 + 1)>(%a${i})`;
+  const source = main(
+    "%a0: index",
+    "index",
+    `${range(300).map(link).join("\n")}\n%r = arith.addi %a300, %a0 : index`,
+  );
   const ir = await after(source, "canonicalize");
   expect(ir.length).toBeLessThan(10 * source.length);
   expect(await outputs(ir, [1000])).toEqual(await outputs(source, [1000]));

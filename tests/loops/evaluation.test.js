@@ -28,14 +28,24 @@ test.each([
     const source = filled(sizes, (at) => valueOf(-1 - Number(at.join(""))));
     const spread = (at) => at.map((i, axis) => offsets[axis] + i * strides[axis]);
 
-    const read = main(parameters, part, `%r = tensor.extract_slice %t${slice} : ${whole} to ${part}`);
-    expect(await outputs(read, [tensor, source])).toEqual([filled(sizes, (at) => elementAt(tensor, spread(at)))]);
+    const read = main(
+      parameters,
+      part,
+      `%r = tensor.extract_slice %t${slice} : ${whole} to ${part}`,
+    );
+    expect(await outputs(read, [tensor, source])).toEqual([
+      filled(sizes, (at) => elementAt(tensor, spread(at))),
+    ]);
 
     const updated = structuredClone(tensor);
     filled(sizes, (at) => {
       elementAt(updated, spread(at).slice(0, -1))[spread(at).at(-1)] = elementAt(source, at);
     });
-    const write = main(parameters, whole, `%r = tensor.insert_slice %s into %t${slice} : ${part} into ${whole}`);
+    const write = main(
+      parameters,
+      whole,
+      `%r = tensor.insert_slice %s into %t${slice} : ${part} into ${whole}`,
+    );
     expect(await outputs(write, [tensor, source])).toEqual([updated]);
   }
 });
@@ -48,7 +58,12 @@ const reversal = `%r = linalg.generic {indexing_maps = [affine_map<(i) -> (3 - i
     linalg.yield %s : index } -> ${T}`;
 
 test.each([
-  ["a tensor inserted into itself", T, `%r = tensor.insert_slice %t into %t[3] [4] [-1] : ${T} into ${T}`, [40, 30, 20, 10]],
+  [
+    "a tensor inserted into itself",
+    T,
+    `%r = tensor.insert_slice %t into %t[3] [4] [-1] : ${T} into ${T}`,
+    [40, 30, 20, 10],
+  ],
   ["an output that is also an input", T, reversal, [40, 31, 22, 13]],
   [
     "an insert whose source is used again",
@@ -79,9 +94,17 @@ test.each([
        %k = affine.apply affine_map<(i, j) -> (i + 2 * j)>(%i, %j)
        %e = tensor.extract %t[%k] : ${T}
        tensor.yield %e : index } : tensor<?x2xindex>`,
-    [[10, 30], [20, 40]],
+    [
+      [10, 30],
+      [20, 40],
+    ],
   ],
-  ["a fresh tensor", "tensor<?xindex>", "%r = bufferization.alloc_tensor(%c2) : tensor<?xindex>", [0, 0]],
+  [
+    "a fresh tensor",
+    "tensor<?xindex>",
+    "%r = bufferization.alloc_tensor(%c2) : tensor<?xindex>",
+    [0, 0],
+  ],
   [
     "a reduction of scf.parallel",
     "index",
@@ -111,10 +134,26 @@ test.each([
 test.each([
   [`%0 = tensor.extract %t[%n] : ${T}`, 4, /index 4 is out of range for axis 0, of size 4/],
   [`%0 = tensor.insert %n into %t[%n] : ${T}`, -1, /index -1 is out of range/],
-  [`%0 = tensor.extract_slice %t[%n] [3] [1] : ${T} to tensor<3xindex>`, 2, /\[2\] \[3\] \[1\] is out of range/],
-  [`%0 = tensor.extract_slice %t[1] [3] [%n] : ${T} to tensor<3xindex>`, "9223372036854775807", /out of range/],
-  [`%e = tensor.empty(%n) : tensor<?xindex> %0 = tensor.cast %e : tensor<?xindex> to ${T}`, 3, /size 3 along axis 0, not 4/],
-  [`%e = tensor.empty(%n) : tensor<?xindex> %0 = tensor.insert_slice %e into %t[0] [%c2] [1] : tensor<?xindex> into ${T}`, 3, /source has size 3/],
+  [
+    `%0 = tensor.extract_slice %t[%n] [3] [1] : ${T} to tensor<3xindex>`,
+    2,
+    /\[2\] \[3\] \[1\] is out of range/,
+  ],
+  [
+    `%0 = tensor.extract_slice %t[1] [3] [%n] : ${T} to tensor<3xindex>`,
+    "9223372036854775807",
+    /out of range/,
+  ],
+  [
+    `%e = tensor.empty(%n) : tensor<?xindex> %0 = tensor.cast %e : tensor<?xindex> to ${T}`,
+    3,
+    /size 3 along axis 0, not 4/,
+  ],
+  [
+    `%e = tensor.empty(%n) : tensor<?xindex> %0 = tensor.insert_slice %e into %t[0] [%c2] [1] : tensor<?xindex> into ${T}`,
+    3,
+    /source has size 3/,
+  ],
   ["%0 = tensor.empty(%n) : tensor<?xindex>", -2, /negative/],
   ["%0 = tensor.empty(%n, %n) : tensor<?x?xindex>", 2 ** 40, /limit/],
   [`%0 = tensor.dim %t, %n : ${T}`, 1, /axis 1 is out of range/],
@@ -124,7 +163,10 @@ test.each([
   ["scf.parallel (%i) = (%c0) to (%c4) step (%n) { }", 0, /step must be positive/],
 ])("%s with %s is a located error", async (op, n, message) => {
   const source = main(`%t: ${T}, %n: index`, "index", `${op}\n%r = arith.addi %n, %n : index`);
-  expect(await runError(source, [[1, 2, 3, 4], n])).toMatchObject({ line: 2, message: expect.stringMatching(message) });
+  expect(await runError(source, [[1, 2, 3, 4], n])).toMatchObject({
+    line: 2,
+    message: expect.stringMatching(message),
+  });
 });
 
 // A copy in each iteration would move about a terabyte.
@@ -169,5 +211,7 @@ test("an scf.forall that overlaps runs in order, reads what was there before, an
     scf.forall.in_parallel { tensor.parallel_insert_slice %v into %o[%k] [1] [1] : tensor<index> into ${T} } }`;
   const result = await run(main(`%t: ${T}`, T, body), [[10, 20, 30, 40]]);
   expect(result.outputs).toEqual([[10 + 99999, 20 + 99997, 30 + 99998, 40]]);
-  expect(result.diagnostics).toMatchObject([{ severity: "warning", line: 2, code: "loop-not-parallel" }]);
+  expect(result.diagnostics).toMatchObject([
+    { severity: "warning", line: 2, code: "loop-not-parallel" },
+  ]);
 });

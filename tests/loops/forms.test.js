@@ -69,7 +69,10 @@ test.each([
     "scf.reduce(%arg1 : index)",
   ],
 ])("MLIR 16's %s is printed as MLIR 22's", async (op, printed) => {
-  const ir = await after(main("%t: tensor<6xi32>", "tensor<6xi32>", `%0 = ${op}\n%r = tensor.empty() : tensor<6xi32>`), "");
+  const ir = await after(
+    main("%t: tensor<6xi32>", "tensor<6xi32>", `%0 = ${op}\n%r = tensor.empty() : tensor<6xi32>`),
+    "",
+  );
   expect(ir).toContain(printed);
   expect(mlirOpt(ir)).toContain(printed);
 });
@@ -81,37 +84,74 @@ const generic = (maps, iterator = "parallel") =>
 test.each([
   ["%0 = tensor.empty() : tensor<?xi32>", /0 dynamic sizes.*needs 1/],
   ["%0 = tensor.extract %t[%c0, %c0] : tensor<4xi32>", /2 indices.*rank 1/],
-  ["%0 = tensor.extract_slice %t[2] [3] [1] : tensor<4xi32> to tensor<3xi32>", /out of bounds along axis 0/],
+  [
+    "%0 = tensor.extract_slice %t[2] [3] [1] : tensor<4xi32> to tensor<3xi32>",
+    /out of bounds along axis 0/,
+  ],
   ["%0 = tensor.extract_slice %t[0] [3] [1] : tensor<4xi32> to tensor<2xi32>", /tensor<3xi32>/],
   ["%0 = tensor.extract_slice %t[-1] [1] [1] : tensor<4xi32> to tensor<1xi32>", /non-negative/],
   ["%0 = tensor.extract_slice %t[0, 0] [1] [1] : tensor<4xi32> to tensor<1xi32>", /static_offsets/],
   ["%0 = tensor.from_elements %x, %x : tensor<3xi32>", /2 elements.*holds 3/],
   ["%0 = tensor.cast %t : tensor<4xi32> to tensor<5xi32>", /cast incompatible/],
-  ["%0 = tensor.expand_shape %t [[0, 1]] output_shape [2, 3] : tensor<4xi32> into tensor<2x3xi32>", /tensor<6xi32>/],
-  ["%0 = tensor.expand_shape %t [[1, 0]] output_shape [2, 2] : tensor<4xi32> into tensor<2x2xi32>", /in order/],
-  ["%0 = tensor.concat dim(0) %t, %t : (tensor<4xi32>, tensor<4xi32>) -> tensor<7xi32>", /tensor<8xi32>/],
-  ["%0 = tensor.generate { ^bb0(%i: index): tensor.yield %i : index } : tensor<4xi32>", /yielded value #0/],
-  ["%0 = tensor.pad %t low[1] high[1] { ^bb0(%i: index): tensor.yield %x : i32 } : tensor<4xi32> to tensor<5xi32>", /tensor<6xi32>/],
-  ["tensor.parallel_insert_slice %t into %t[0] [4] [1] : tensor<4xi32> into tensor<4xi32>", /scf.forall.in_parallel/],
-  ["%0 = scf.for %i = %c0 to %c4 step %c1 iter_args(%a = %x) -> (i32) { scf.yield %i : index }", /yielded value #0/],
+  [
+    "%0 = tensor.expand_shape %t [[0, 1]] output_shape [2, 3] : tensor<4xi32> into tensor<2x3xi32>",
+    /tensor<6xi32>/,
+  ],
+  [
+    "%0 = tensor.expand_shape %t [[1, 0]] output_shape [2, 2] : tensor<4xi32> into tensor<2x2xi32>",
+    /in order/,
+  ],
+  [
+    "%0 = tensor.concat dim(0) %t, %t : (tensor<4xi32>, tensor<4xi32>) -> tensor<7xi32>",
+    /tensor<8xi32>/,
+  ],
+  [
+    "%0 = tensor.generate { ^bb0(%i: index): tensor.yield %i : index } : tensor<4xi32>",
+    /yielded value #0/,
+  ],
+  [
+    "%0 = tensor.pad %t low[1] high[1] { ^bb0(%i: index): tensor.yield %x : i32 } : tensor<4xi32> to tensor<5xi32>",
+    /tensor<6xi32>/,
+  ],
+  [
+    "tensor.parallel_insert_slice %t into %t[0] [4] [1] : tensor<4xi32> into tensor<4xi32>",
+    /scf.forall.in_parallel/,
+  ],
+  [
+    "%0 = scf.for %i = %c0 to %c4 step %c1 iter_args(%a = %x) -> (i32) { scf.yield %i : index }",
+    /yielded value #0/,
+  ],
   ["%0 = scf.for %i = %c0 to %c4 step %c1 iter_args(%a = %x) -> (i32) { }", /to have 1 operands/],
   ["%0 = scf.if %p -> (i32) { scf.yield %x : i32 }", /else block/],
   ["scf.while : () -> () { scf.yield } do { scf.yield }", /scf.condition/],
-  ["scf.index_switch %c0 case 1 { scf.yield } case 1 { scf.yield } default { }", /duplicate case value: 1/],
+  [
+    "scf.index_switch %c0 case 1 { scf.yield } case 1 { scf.yield } default { }",
+    /duplicate case value: 1/,
+  ],
   ["scf.parallel (%i) = (%c0) to (%c4) step (%c0) { }", /must be positive/],
   [
     `%0 = scf.forall (%i) in (4) shared_outs(%o = %t) -> (tensor<4xi32>) { scf.forall.in_parallel { tensor.parallel_insert_slice %t into %t[0] [4] [1] : tensor<4xi32> into tensor<4xi32> } }`,
     /shared_outs/,
   ],
   ["%0 = affine.apply affine_map<(i) -> (i, i)>(%c0)", /one value/],
-  ["%0 = linalg.fill ins(%p : i1) outs(%t : tensor<4xi32>) -> tensor<4xi32>", /must have type 'i32'/],
+  [
+    "%0 = linalg.fill ins(%p : i1) outs(%t : tensor<4xi32>) -> tensor<4xi32>",
+    /must have type 'i32'/,
+  ],
   ["%0 = linalg.index 0 : index", /linalg.generic/],
   [generic(["i + 1", "i"]), /from 1 to 4, but its size is 4/],
   [generic(["0", "0"]), /no size for loop 0/],
   [generic(["i"]), /1 indexing maps, but 2 operands/],
   [generic(["i", "i"], "window"), /parallel or reduction/],
 ])("%s is refused, as by mlir-opt", async (op, message) => {
-  const source = main("%t: tensor<4xi32>, %x: i32, %p: i1", "i32", `${op}\n%r = arith.addi %x, %x : i32`);
-  expect(await compileError(source)).toMatchObject({ line: 2, message: expect.stringMatching(message) });
+  const source = main(
+    "%t: tensor<4xi32>, %x: i32, %p: i1",
+    "i32",
+    `${op}\n%r = arith.addi %x, %x : i32`,
+  );
+  expect(await compileError(source)).toMatchObject({
+    line: 2,
+    message: expect.stringMatching(message),
+  });
   expect(() => mlirOpt(source)).toThrow(/error/);
 });

@@ -6,13 +6,15 @@ export function useLoops(threads = 1) {
   const engine = useEngine({ threads });
   const compile = (source, pipeline, options) =>
     engine.compile(source, { pipeline, allowUnregisteredDialects: true, ...options });
-  const run = (source, inputs, options) => engine.run(source, { mode: "clear", inputs, ...options });
+  const run = (source, inputs, options) =>
+    engine.run(source, { mode: "clear", inputs, ...options });
   return {
     compile,
     run,
     after: async (source, pipeline) => (await compile(source, pipeline)).ir,
     outputs: async (source, inputs, options) => (await run(source, inputs, options)).outputs,
-    compileError: async (source, pipeline = "") => (await failureOf(compile(source, pipeline))).diagnostics[0],
+    compileError: async (source, pipeline = "") =>
+      (await failureOf(compile(source, pipeline))).diagnostics[0],
     runError: async (source, inputs) => (await failureOf(run(source, inputs))).diagnostics[0],
   };
 }
@@ -32,6 +34,14 @@ export const occurrences = (text, part) => text.split(part).length - 1;
 
 /** For each function, how many ops mlir-opt finds in it, after the passes in `flags`. */
 export function opCounts(source, ...flags) {
-  const generic = mlirOpt(source, "--allow-unregistered-dialect", "--mlir-print-op-generic", ...flags);
-  return generic.split('"func.func"').slice(1).map((body) => body.match(/"\w+\.[\w.]+"\(/g).length);
+  const generic = mlirOpt(
+    source,
+    "--allow-unregistered-dialect",
+    "--mlir-print-op-generic",
+    ...flags,
+  );
+  return generic
+    .split('"func.func"')
+    .slice(1)
+    .map((body) => body.match(/"\w+\.[\w.]+"\(/g).length);
 }

@@ -21,7 +21,11 @@ describe(TO_LOOPS, () => {
 
   test("marks each loop, puts reductions innermost, keeps attributes and never unrolls", async () => {
     const ir = await after(matmul(1000), TO_LOOPS);
-    expect(ir.match(/parallel = \w+/g)).toEqual(["parallel = false", "parallel = true", "parallel = true"]);
+    expect(ir.match(/parallel = \w+/g)).toEqual([
+      "parallel = false",
+      "parallel = true",
+      "parallel = true",
+    ]);
     expect(occurrences(ir, "arith.muli")).toBe(1);
     expect(ir).toContain("{tag = 7 : i64}");
   });
@@ -29,7 +33,22 @@ describe(TO_LOOPS, () => {
   test.each([2, "?"])("a product of size %s becomes one scf.forall", async (size) => {
     const { ir, diagnostics } = await compile(matmul(size), `${TO_LOOPS},for-loop-to-parallel`);
     expect([occurrences(ir, "scf.forall ("), diagnostics]).toEqual([1, []]);
-    expect(await run(ir, [[[1, 2], [3, 4]]])).toMatchObject({ outputs: [[[8, 12], [18, 26]]], diagnostics: [] });
+    expect(
+      await run(ir, [
+        [
+          [1, 2],
+          [3, 4],
+        ],
+      ]),
+    ).toMatchObject({
+      outputs: [
+        [
+          [8, 12],
+          [18, 26],
+        ],
+      ],
+      diagnostics: [],
+    });
   });
 });
 
@@ -43,7 +62,8 @@ describe("for-loop-to-parallel", () => {
       `%r = scf.for %i = %c0 to %c8 step %c1 iter_args(%a = %t) -> (${T}) { ${body}
          scf.yield %b : ${T} } ${mark}`,
     );
-  const at = (name, expression) => `%${name} = affine.apply affine_map<(i)[n] -> (${expression})>(%i)[%n]`;
+  const at = (name, expression) =>
+    `%${name} = affine.apply affine_map<(i)[n] -> (${expression})>(%i)[%n]`;
   const update = (from, to) => `${at("from", from)} ${at("to", to)}
     %e = tensor.extract %a[%from] : ${T}
     %f = arith.addi %e, %c1 : index
@@ -57,7 +77,10 @@ describe("for-loop-to-parallel", () => {
 
   async function spreads(source) {
     const { ir, diagnostics } = await compile(source, "for-loop-to-parallel");
-    expect(await run(ir, [start, 3])).toMatchObject({ outputs: await outputs(source, [start, 3]), diagnostics: [] });
+    expect(await run(ir, [start, 3])).toMatchObject({
+      outputs: await outputs(source, [start, 3]),
+      diagnostics: [],
+    });
     return { loops: occurrences(ir, "scf.forall ("), diagnostics };
   }
 
@@ -97,7 +120,9 @@ describe("for-loop-to-parallel", () => {
 
   test("does not spread ops whose effects are unknown", async () => {
     const source = loop(`"demo.op"() : () -> () ${update("i", "i")}`);
-    expect((await compile(source, "for-loop-to-parallel")).diagnostics[0].message).toMatch(/effects/);
+    expect((await compile(source, "for-loop-to-parallel")).diagnostics[0].message).toMatch(
+      /effects/,
+    );
   });
 
   test("random nests compute the same whether or not they are spread", async () => {
@@ -106,9 +131,16 @@ describe("for-loop-to-parallel", () => {
     let [spread, refused] = [0, 0];
     for (const seed of range(150)) {
       const { below, pick } = randomSource(seed);
-      const forms = range(2).map(() => `${pick([0, 0, 1, -1, 3])} * i + ${pick([0, 1, -1, 2])} * j + 10`);
+      const forms = range(2).map(
+        () => `${pick([0, 0, 1, -1, 3])} * i + ${pick([0, 1, -1, 2])} * j + 10`,
+      );
       const subscripts = (name) =>
-        forms.map((form, axis) => `%${name}${axis} = affine.apply affine_map<(i, j) -> (${form} + ${+!below(4)})>(%i, %j)`).join("\n");
+        forms
+          .map(
+            (form, axis) =>
+              `%${name}${axis} = affine.apply affine_map<(i, j) -> (${form} + ${+!below(4)})>(%i, %j)`,
+          )
+          .join("\n");
       const source = main(
         `%t: ${G}`,
         G,
@@ -138,7 +170,10 @@ describe("for-loop-to-parallel", () => {
 describe("convert-scf-to-cf", () => {
   test("leaves no scf op, and no more ops than mlir-opt does", async () => {
     // mlir-opt lowers scf.forall only after bufferization.
-    const source = range(80).map((seed) => randomFunction(seed)).filter((text) => !text.includes("scf.forall")).join("");
+    const source = range(80)
+      .map((seed) => randomFunction(seed))
+      .filter((text) => !text.includes("scf.forall"))
+      .join("");
     const ir = await after(source, "convert-scf-to-cf");
     const theirs = opCounts(source, "--convert-scf-to-cf");
     expect(ir).not.toContain("scf.");
@@ -146,15 +181,22 @@ describe("convert-scf-to-cf", () => {
   });
 
   test("lowers a block of 20,000 loops", async () => {
-    const loop = (i) => `%a${i + 1} = scf.for %i = %c0 to %c2 step %c1 iter_args(%s = %a${i}) -> (index) {
+    const loop = (
+      i,
+    ) => `%a${i + 1} = scf.for %i = %c0 to %c2 step %c1 iter_args(%s = %a${i}) -> (index) {
       %t = arith.addi %s, %i : index
       scf.yield %t : index }`;
-    const source = main("%a0: index", "index", `${range(20_000).map(loop).join("\n")}\n%r = arith.addi %a20000, %c0 : index`);
+    const source = main(
+      "%a0: index",
+      "index",
+      `${range(20_000).map(loop).join("\n")}\n%r = arith.addi %a20000, %c0 : index`,
+    );
     expect(await outputs(await after(source, "convert-scf-to-cf"), [5])).toEqual([20_005]);
   });
 
   test("says why a conditional cannot be lowered inside an op of one block", async () => {
-    const body = "%r = tensor.generate { ^bb0(%i: index):\nscf.if %p { }\ntensor.yield %i : index } : tensor<2xindex>";
+    const body =
+      "%r = tensor.generate { ^bb0(%i: index):\nscf.if %p { }\ntensor.yield %i : index } : tensor<2xindex>";
     const error = await compileError(main("%p: i1", "tensor<2xindex>", body), "convert-scf-to-cf");
     expect(error.line).toBe(3);
     expect(JSON.stringify(error)).toContain("'tensor.generate', which holds only one block");

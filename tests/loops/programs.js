@@ -36,7 +36,9 @@ class Block {
   /** An op whose results other ops may use. */
   define(types, text) {
     const results = types.map((type) => ({ name: this.name(), type }));
-    this.lines.push(`${results.map(({ name }) => name).join(", ")}${types.length ? " = " : ""}${text}`);
+    this.lines.push(
+      `${results.map(({ name }) => name).join(", ")}${types.length ? " = " : ""}${text}`,
+    );
     this.scope.push(...results);
   }
 
@@ -48,13 +50,16 @@ class Block {
   }
 
   constant(value, type = "index") {
-    return this.temporary(type === "i1" ? `arith.constant ${!!value}` : `arith.constant ${value} : ${type}`);
+    return this.temporary(
+      type === "i1" ? `arith.constant ${!!value}` : `arith.constant ${value} : ${type}`,
+    );
   }
 
   /** Recent values are likelier, so that ops form chains. */
   value(type) {
     const { below } = this.random;
-    if (!type.startsWith("tensor") && below(5) === 0) return this.constant(below(type === "i1" ? 2 : 4), type);
+    if (!type.startsWith("tensor") && below(5) === 0)
+      return this.constant(below(type === "i1" ? 2 : 4), type);
     const found = this.scope.filter((value) => value.type === type);
     return found.at(-1 - Math.min(below(found.length), below(3) ? below(2) : found.length)).name;
   }
@@ -78,7 +83,9 @@ class Block {
     const names = args.map(({ name }) => name);
     inner.fill(this.random.below(4));
     const terminator = finish(inner, names);
-    const label = args.length ? `^bb0(${args.map(({ name, type }) => `${name}: ${type}`).join(", ")}):\n` : "";
+    const label = args.length
+      ? `^bb0(${args.map(({ name, type }) => `${name}: ${type}`).join(", ")}):\n`
+      : "";
     const body = [...inner.lines, terminator].join("\n");
     return { names, body: `{\n${body}\n}`, labelled: `{\n${label}${body}\n}` };
   }
@@ -98,65 +105,122 @@ class Block {
   }
 }
 
-const typed = (values, types) => (values.length ? `${values.join(", ")} : ${types.join(", ")}` : "");
+const typed = (values, types) =>
+  values.length ? `${values.join(", ")} : ${types.join(", ")}` : "";
 const arrow = (types) => (types.length ? `-> (${types.join(", ")})` : "");
 const assign = (names, values) => names.map((name, i) => `${name} = ${values[i]}`).join(", ");
 
 const plain = [
-  (b) => b.define(["i32"], `arith.${b.random.pick(["addi", "muli", "subi"])} ${b.values(["i32", "i32"])} : i32`),
+  (b) =>
+    b.define(
+      ["i32"],
+      `arith.${b.random.pick(["addi", "muli", "subi"])} ${b.values(["i32", "i32"])} : i32`,
+    ),
   (b) => b.define(["i1"], `arith.cmpi slt, ${b.values(["i32", "i32"])} : i32`),
   (b) => b.define(["i1"], `arith.xori ${b.value("i1")}, ${b.constant(1, "i1")} : i1`),
   (b) => b.define(["i32"], `arith.index_cast ${b.value("index")} : index to i32`),
-  (b) => b.define(["index"], `affine.apply affine_map<(i, j) -> ((i + 3 * j) mod 4)>(${b.values(["index", "index"])})`),
+  (b) =>
+    b.define(
+      ["index"],
+      `affine.apply affine_map<(i, j) -> ((i + 3 * j) mod 4)>(${b.values(["index", "index"])})`,
+    ),
   (b) => b.define(["index"], `affine.apply affine_map<(i) -> (3 - i)>(${b.value("index")})`),
-  (b) => b.define(["i32"], `tensor.extract ${b.value(GRID)}[${b.values(["index", "index"])}] : ${GRID}`),
+  (b) =>
+    b.define(["i32"], `tensor.extract ${b.value(GRID)}[${b.values(["index", "index"])}] : ${GRID}`),
   (b) => b.define(["i32"], `tensor.extract ${b.value(ROW)}[${b.value("index")}] : ${ROW}`),
-  (b) => b.define([ROW], `tensor.insert ${b.value("i32")} into ${b.value(ROW)}[${b.value("index")}] : ${ROW}`),
+  (b) =>
+    b.define(
+      [ROW],
+      `tensor.insert ${b.value("i32")} into ${b.value(ROW)}[${b.value("index")}] : ${ROW}`,
+    ),
   (b) => b.define([ROW], `tensor.from_elements ${b.values(Array(6).fill("i32"))} : ${ROW}`),
   (b) => b.define([GRID], `tensor.splat ${b.value("i32")} : ${GRID}`),
-  (b) => b.define([ROW], `arith.constant dense<${b.random.pick(["7", "[1, 2, 3, 4, 5, 6]"])}> : ${ROW}`),
-  (b) => b.define([ROW], `tensor.extract_slice ${b.value(GRID)}[${b.value("index")}, 0] [1, 6] [1, 1] : ${GRID} to ${ROW}`),
-  (b) => b.define([ROW], `tensor.extract_slice ${b.value(ROW)}[${b.mixed(5)}] [6] [${b.mixed(-1)}] : ${ROW} to ${ROW}`),
+  (b) =>
+    b.define([ROW], `arith.constant dense<${b.random.pick(["7", "[1, 2, 3, 4, 5, 6]"])}> : ${ROW}`),
+  (b) =>
+    b.define(
+      [ROW],
+      `tensor.extract_slice ${b.value(GRID)}[${b.value("index")}, 0] [1, 6] [1, 1] : ${GRID} to ${ROW}`,
+    ),
+  (b) =>
+    b.define(
+      [ROW],
+      `tensor.extract_slice ${b.value(ROW)}[${b.mixed(5)}] [6] [${b.mixed(-1)}] : ${ROW} to ${ROW}`,
+    ),
   (b) => {
     const slice = `[${b.value("index")}, ${b.mixed(0)}] [1, 6] [1, 1]`;
-    b.define([GRID], `tensor.insert_slice ${b.value(ROW)} into ${b.value(GRID)}${slice} : ${ROW} into ${GRID}`);
+    b.define(
+      [GRID],
+      `tensor.insert_slice ${b.value(ROW)} into ${b.value(GRID)}${slice} : ${ROW} into ${GRID}`,
+    );
   },
   (b) => {
     const sizes = `[${b.constant(2)}, ${b.constant(3)}]`;
-    const part = b.temporary(`tensor.extract_slice ${b.value(GRID)}[1, 0] ${sizes} [2, 2] : ${GRID} to ${LOOSE}`);
-    b.define([GRID], `tensor.insert_slice ${part} into ${b.value(GRID)}[0, 3] ${sizes} [1, 1] : ${LOOSE} into ${GRID}`);
+    const part = b.temporary(
+      `tensor.extract_slice ${b.value(GRID)}[1, 0] ${sizes} [2, 2] : ${GRID} to ${LOOSE}`,
+    );
+    b.define(
+      [GRID],
+      `tensor.insert_slice ${part} into ${b.value(GRID)}[0, 3] ${sizes} [1, 1] : ${LOOSE} into ${GRID}`,
+    );
   },
   (b) => {
     const loose = b.temporary(`tensor.cast ${b.value(GRID)} : ${GRID} to ${LOOSE}`);
-    const sizes = [0, 1].map((axis) => b.temporary(`tensor.dim ${loose}, ${b.constant(axis)} : ${LOOSE}`));
+    const sizes = [0, 1].map((axis) =>
+      b.temporary(`tensor.dim ${loose}, ${b.constant(axis)} : ${LOOSE}`),
+    );
     const fresh = b.temporary(`tensor.empty(${sizes}) : ${LOOSE}`);
-    const filled = b.temporary(`linalg.fill ins(${b.value("i32")} : i32) outs(${fresh} : ${LOOSE}) -> ${LOOSE}`);
+    const filled = b.temporary(
+      `linalg.fill ins(${b.value("i32")} : i32) outs(${fresh} : ${LOOSE}) -> ${LOOSE}`,
+    );
     const at = b.values(["index", "index"]);
-    const changed = b.temporary(`tensor.insert ${b.value("i32")} into ${b.random.pick([loose, filled])}[${at}] : ${LOOSE}`);
+    const changed = b.temporary(
+      `tensor.insert ${b.value("i32")} into ${b.random.pick([loose, filled])}[${at}] : ${LOOSE}`,
+    );
     b.define([GRID], `tensor.cast ${changed} : ${LOOSE} to ${GRID}`);
   },
   (b) => {
     const cube = "tensor<2x2x6xi32>";
-    const split = b.temporary(`tensor.expand_shape ${b.value(GRID)} [[0, 1], [2]] output_shape [2, 2, 6] : ${GRID} into ${cube}`);
-    const flat = b.temporary(`tensor.collapse_shape ${split} [[0, 1, 2]] : ${cube} into tensor<24xi32>`);
-    b.define([ROW], `tensor.extract_slice ${flat}[${b.random.below(4)}] [6] [4] : tensor<24xi32> to ${ROW}`);
-    b.define([GRID], `tensor.expand_shape ${flat} [[0, 1]] output_shape [4, 6] : tensor<24xi32> into ${GRID}`);
+    const split = b.temporary(
+      `tensor.expand_shape ${b.value(GRID)} [[0, 1], [2]] output_shape [2, 2, 6] : ${GRID} into ${cube}`,
+    );
+    const flat = b.temporary(
+      `tensor.collapse_shape ${split} [[0, 1, 2]] : ${cube} into tensor<24xi32>`,
+    );
+    b.define(
+      [ROW],
+      `tensor.extract_slice ${flat}[${b.random.below(4)}] [6] [4] : tensor<24xi32> to ${ROW}`,
+    );
+    b.define(
+      [GRID],
+      `tensor.expand_shape ${flat} [[0, 1]] output_shape [4, 6] : tensor<24xi32> into ${GRID}`,
+    );
   },
   (b) => {
     const half = "tensor<3xi32>";
-    const halves = [3, 0].map((at) => b.temporary(`tensor.extract_slice ${b.value(ROW)}[${at}] [3] [1] : ${ROW} to ${half}`));
+    const halves = [3, 0].map((at) =>
+      b.temporary(`tensor.extract_slice ${b.value(ROW)}[${at}] [3] [1] : ${ROW} to ${half}`),
+    );
     b.define([ROW], `tensor.concat dim(0) ${halves} : (${half}, ${half}) -> ${ROW}`);
   },
   (b) => {
-    const part = b.temporary(`tensor.extract_slice ${b.value(ROW)}[1] [3] [1] : ${ROW} to tensor<3xi32>`);
+    const part = b.temporary(
+      `tensor.extract_slice ${b.value(ROW)}[1] [3] [1] : ${ROW} to tensor<3xi32>`,
+    );
     const body = `{\n^bb0(${b.name()}: index):\ntensor.yield ${b.value("i32")} : i32\n}`;
-    b.define([ROW], `tensor.pad ${part} low[${b.mixed(1)}] high[2] ${body} : tensor<3xi32> to ${ROW}`);
+    b.define(
+      [ROW],
+      `tensor.pad ${part} low[${b.mixed(1)}] high[2] ${body} : tensor<3xi32> to ${ROW}`,
+    );
   },
 ];
 
 function generic(b, maps, iterators, ins, out) {
   const operands = `ins(${typed(b.values(ins), ins)}) outs(${b.value(out)} : ${out})`;
-  const { labelled } = b.flatRegion([...ins, out].map(() => "i32"), (inner) => `linalg.yield ${inner.value("i32")} : i32`);
+  const { labelled } = b.flatRegion(
+    [...ins, out].map(() => "i32"),
+    (inner) => `linalg.yield ${inner.value("i32")} : i32`,
+  );
   const traits = `indexing_maps = [${maps.map((map) => `affine_map<(i, j) -> (${map})>`)}], iterator_types = ${JSON.stringify(iterators)}`;
   b.define([out], `linalg.generic {${traits}} ${operands} ${labelled} -> ${out}`);
 }
@@ -168,15 +232,23 @@ const structured = [
     const step = b.constant(1 + b.random.below(2));
     const inits = b.values(types);
     const { names, body } = b.yielding(types, ["index", ...types]);
-    const carried = types.length ? `iter_args(${assign(names.slice(1), inits)}) ${arrow(types)}` : "";
+    const carried = types.length
+      ? `iter_args(${assign(names.slice(1), inits)}) ${arrow(types)}`
+      : "";
     const mark = b.random.pick(["", "{parallel = true}"]);
-    b.define(types, `scf.for ${names[0]} = ${lower} to ${upper} step ${step} ${carried} ${body} ${mark}`);
+    b.define(
+      types,
+      `scf.for ${names[0]} = ${lower} to ${upper} step ${step} ${carried} ${body} ${mark}`,
+    );
   },
   (b) => {
     const condition = b.value("i1");
     for (let count = 1 + b.random.below(2); count > 0; count--) {
       const types = b.someTypes();
-      b.define(types, `scf.if ${condition} ${arrow(types)} ${b.yielding(types).body} else ${b.yielding(types).body}`);
+      b.define(
+        types,
+        `scf.if ${condition} ${arrow(types)} ${b.yielding(types).body} else ${b.yielding(types).body}`,
+      );
     }
   },
   (b) => {
@@ -192,25 +264,41 @@ const structured = [
       return `scf.yield ${typed([next, ...inner.values(carried)], ["index", ...carried])}`;
     });
     const type = `(${["index", ...carried]}) -> (${["index", ...passed]})`;
-    b.define(["index", ...passed], `scf.while (${assign(before.names, inits)}) : ${type} ${before.body} do ${after.labelled}`);
+    b.define(
+      ["index", ...passed],
+      `scf.while (${assign(before.names, inits)}) : ${type} ${before.body} do ${after.labelled}`,
+    );
   },
   (b) => {
     const types = b.someTypes();
     const index = b.value("index");
     const cases = [2, 0].map((value) => `case ${value} ${b.yielding(types).body}`).join("\n");
-    b.define(types, `scf.index_switch ${index} ${types.length ? `-> ${types}` : ""}\n${cases}\ndefault ${b.yielding(types).body}`);
+    b.define(
+      types,
+      `scf.index_switch ${index} ${types.length ? `-> ${types}` : ""}\n${cases}\ndefault ${b.yielding(types).body}`,
+    );
   },
   (b) => {
     const types = b.someTypes();
     b.define(types, `scf.execute_region ${arrow(types)} ${b.yielding(types).body}`);
   },
   (b) => {
-    const [lower, upper, init] = [b.values(["index", "index"]), b.values(["index", "index"]), b.value("i32")];
+    const [lower, upper, init] = [
+      b.values(["index", "index"]),
+      b.values(["index", "index"]),
+      b.value("i32"),
+    ];
     const one = b.constant(1);
     const [x, y, sum] = [b.name(), b.name(), b.name()];
     const add = `{\n^bb0(${x}: i32, ${y}: i32):\n${sum} = arith.addi ${x}, ${y} : i32\nscf.reduce.return ${sum} : i32\n}`;
-    const { names, body } = b.region(["index", "index"], (inner) => `scf.reduce(${inner.value("i32")} : i32) ${add}`);
-    b.define(["i32"], `scf.parallel (${names}) = (${lower}) to (${upper}) step (${one}, ${one}) init (${init}) -> i32 ${body}`);
+    const { names, body } = b.region(
+      ["index", "index"],
+      (inner) => `scf.reduce(${inner.value("i32")} : i32) ${add}`,
+    );
+    b.define(
+      ["i32"],
+      `scf.parallel (${names}) = (${lower}) to (${upper}) step (${one}, ${one}) init (${init}) -> i32 ${body}`,
+    );
   },
   (b) => {
     const [count, init, shared] = [b.random.pick([b.value("index"), 4]), b.value(GRID), b.name()];
@@ -218,13 +306,19 @@ const structured = [
       const write = `${inner.value(ROW)} into ${shared}[${row}, 0] [1, 6] [1, 1] : ${ROW} into ${GRID}`;
       return `scf.forall.in_parallel {\ntensor.parallel_insert_slice ${write}\n}`;
     });
-    b.define([GRID], `scf.forall (${names}) in (${count}) shared_outs(${shared} = ${init}) -> (${GRID}) ${body}`);
+    b.define(
+      [GRID],
+      `scf.forall (${names}) in (${count}) shared_outs(${shared} = ${init}) -> (${GRID}) ${body}`,
+    );
   },
   (b) => generic(b, ["i, j", "5 - j", "i, j"], ["parallel", "parallel"], [GRID, ROW], GRID),
   (b) => generic(b, ["i, j", "j"], ["reduction", "parallel"], [GRID], ROW),
   (b) => {
     const { labelled } = b.flatRegion([], (inner) => `tensor.yield ${inner.value("i32")} : i32`);
-    b.define([ROW], `tensor.generate ${labelled.replace("{", `{\n^bb0(${b.name()}: index):`)} : ${ROW}`);
+    b.define(
+      [ROW],
+      `tensor.generate ${labelled.replace("{", `{\n^bb0(${b.name()}: index):`)} : ${ROW}`,
+    );
   },
 ];
 

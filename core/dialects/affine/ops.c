@@ -66,19 +66,20 @@ static bool eval_apply(Eval *eval, Op *op, Datum *operands, Datum *results) {
 }
 
 static const OpDef ops[] = {
-    [ROW(AFFINE_APPLY)] = {
-        .name = "affine.apply",
-        .signature = "(mapOperands...: index) <map: affine_map> -> (result: index)",
-        .parse = parse_apply,
-        .print = print_apply,
-        .traits = PURE | MAY_TRAP,
-        .speculatable = apply_is_safe,
-        .verify = verify_apply,
-        .fold = affine_fold_apply,
-        .canonicalize = affine_apply_patterns,
-        .eval = eval_apply,
-        .doc = "The value of an affine map with one result, at these dimensions and symbols.",
-    },
+    [ROW(AFFINE_APPLY)] =
+        {
+            .name = "affine.apply",
+            .signature = "(mapOperands...: index) <map: affine_map> -> (result: index)",
+            .parse = parse_apply,
+            .print = print_apply,
+            .traits = PURE | MAY_TRAP,
+            .speculatable = apply_is_safe,
+            .verify = verify_apply,
+            .fold = affine_fold_apply,
+            .canonicalize = affine_apply_patterns,
+            .eval = eval_apply,
+            .doc = "The value of an affine map with one result, at these dimensions and symbols.",
+        },
 };
 
 const Dialect affine_dialect = {

@@ -35,7 +35,8 @@ static AffineExpr *import_value(Importer *importer, Value *value, bool as_symbol
     const Attr *map = op_attr(value->op, "map");
     importer->substituted = true;
     return import_expr(importer, map->exprs[0],
-                       (Scope){operands_of(importer->rw, value->op).items, map->dim_count}, as_symbol);
+                       (Scope){operands_of(importer->rw, value->op).items, map->dim_count},
+                       as_symbol);
   }
   __typeof__(importer->dims) *list = as_symbol ? &importer->symbols : &importer->dims;
   uint32_t position = 0;
@@ -81,8 +82,7 @@ Value *build_affine_apply(Rewriter *rw, AffineExpr *expr, Value *const *dims, ui
   Importer importer = {rw};
   expr = import_expr(&importer, expr, (Scope){dims, dim_count}, false);
   Attr *attrs = ATTRS(rw, {"map", imported_map(&importer, expr)});
-  return build_or_fold_value(rw, AFFINE_APPLY, rw->context->index, attrs,
-                             take_operands(&importer));
+  return build_or_fold_value(rw, AFFINE_APPLY, rw->context->index, attrs, take_operands(&importer));
 }
 
 bool affine_fold_apply(Fold *fold, Op *op) {

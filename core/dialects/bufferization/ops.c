@@ -19,18 +19,20 @@ static bool eval_alloc_tensor(Eval *eval, Op *op, Datum *operands, Datum *result
 }
 
 static const OpDef ops[] = {
-    [ROW(BUFFERIZATION_ALLOC_TENSOR)] = {
-        .name = "bufferization.alloc_tensor",
-        .signature = "(dynamic_sizes...: index, copy?: T, size_hint?: index) <memory_space?: any> "
-                     "-> (result: T) where T: tensor",
-        .format = "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? "
-                  "(`size_hint` `` `=` `` $size_hint^)? attr-dict `:` type($result)",
-        .traits = ALLOCATES,
-        .verify = verify_alloc_tensor,
-        .canonicalize = tensor_size_patterns,
-        .eval = eval_alloc_tensor,
-        .doc = "A new tensor: a copy of another, or else as tensor.empty gives it.",
-    },
+    [ROW(BUFFERIZATION_ALLOC_TENSOR)] =
+        {
+            .name = "bufferization.alloc_tensor",
+            .signature =
+                "(dynamic_sizes...: index, copy?: T, size_hint?: index) <memory_space?: any> "
+                "-> (result: T) where T: tensor",
+            .format = "`(` $dynamic_sizes `)` (`copy` `(` $copy^ `)`)? "
+                      "(`size_hint` `` `=` `` $size_hint^)? attr-dict `:` type($result)",
+            .traits = ALLOCATES,
+            .verify = verify_alloc_tensor,
+            .canonicalize = tensor_size_patterns,
+            .eval = eval_alloc_tensor,
+            .doc = "A new tensor: a copy of another, or else as tensor.empty gives it.",
+        },
 };
 
 const Dialect bufferization_dialect = {

@@ -44,7 +44,8 @@ Value *build_linalg_index(Rewriter *rw, uint32_t loop) {
 Value *build_fill(Rewriter *rw, Value *scalar, Value *tensor) {
   Op *op = BUILD_OP(rw, LINALG_FILL, VALUES(scalar, tensor), TYPES(tensor->type),
                     .segments = SEGMENTS(1, 1));
-  end_generic(rw, op, build_block(rw, op->regions, NULL, TYPES(scalar->type, scalar->type))->arguments);
+  end_generic(rw, op,
+              build_block(rw, op->regions, NULL, TYPES(scalar->type, scalar->type))->arguments);
   return op->results;
 }
 

@@ -28,7 +28,8 @@ static Value *copied_operand(Context *context, const Op *op, uint32_t result) {
       !is_permutation(map))
     return NULL;
   Value *operand = op_operand(op, yielded->index);
-  return is_ranked_tensor(operand->type) && compatible_shapes(operand->type, result_type(op, result))
+  return is_ranked_tensor(operand->type) &&
+                 compatible_shapes(operand->type, result_type(op, result))
              ? operand
              : NULL;
 }

@@ -68,7 +68,8 @@ bool linalg_parse_generic(Parser *parser, OpState *state) {
   Position position = parser_position(parser);
   const Attr *traits = parse_attr(parser);
   if (!traits || traits->kind != ATTR_DICTIONARY)
-    return parser_error(parser, position, "expected a dictionary of indexing_maps and iterator_types");
+    return parser_error(parser, position,
+                        "expected a dictionary of indexing_maps and iterator_types");
   for (uint32_t i = 0; i < traits->count; i++) {
     Text name = traits->names[i]->text;
     Attr *value = traits->items[i];

@@ -11,7 +11,8 @@ static void take_all(Datum *to, Datum *from, uint32_t count) {
 }
 
 static bool check_step(Eval *eval, int64_t step) {
-  return step > 0 || eval_error(eval, "step must be positive, but is %s", step ? "negative" : "zero");
+  return step > 0 ||
+         eval_error(eval, "step must be positive, but is %s", step ? "negative" : "zero");
 }
 
 static int64_t planned_trips(const Op *loop) {
@@ -102,8 +103,13 @@ typedef struct {
 
 static Iterations start_iterations(Eval *eval, Op *loop, uint32_t rank) {
   int64_t *lists = eval_scratch(eval, 3 * sizeof *lists * rank);
-  return (Iterations){loop, rank, lists, lists + rank, lists + (size_t)2 * rank,
-                      eval_scratch(eval, rank * sizeof(uint64_t)), 1};
+  return (Iterations){loop,
+                      rank,
+                      lists,
+                      lists + rank,
+                      lists + (size_t)2 * rank,
+                      eval_scratch(eval, rank * sizeof(uint64_t)),
+                      1};
 }
 
 static bool count_iterations(Eval *eval, Iterations *all) {

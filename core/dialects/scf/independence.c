@@ -120,7 +120,8 @@ static Dependence trace(Tracer *tracer) {
   for (uint32_t i = 0; i < footprint->versions.count; i++)
     FOR_EACH_USE (use, footprint->versions.items[i])
       if (!follow_use(tracer, use))
-        return (Dependence){"an iteration uses the whole of a tensor that others write", use->owner};
+        return (Dependence){"an iteration uses the whole of a tensor that others write",
+                            use->owner};
   const char *replaced = "an iteration replaces a carried tensor instead of updating it";
   VEC_FOR_EACH (version, &footprint->versions)
     if (!has_only_versions_for_sources(tracer, *version))

@@ -2,9 +2,9 @@
 // and read none of each other's.
 //
 // Each iteration gets a box in each tensor. Along an axis where all reads and writes have the same
-// linear subscript but for a bounded rest, the box is narrowed to that subscript and the span of the
-// rests; along the others it is whole. Two iterations' boxes are disjoint if every loop index can
-// be told from the narrowed axes, as a digit can be told from a number.
+// linear subscript but for a bounded rest, the box is narrowed to that subscript and the span of
+// the rests; along the others it is whole. Two iterations' boxes are disjoint if every loop index
+// can be told from the narrowed axes, as a digit can be told from a number.
 #pragma once
 
 #include "dialects/scf/linear.h"

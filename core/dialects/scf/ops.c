@@ -16,147 +16,168 @@ static bool steps_are_positive(const Op *op) {
 #define STRUCTURED (RECURSIVE_EFFECTS | SINGLE_BLOCK)
 
 static const OpDef ops[] = {
-    [ROW(SCF_FOR)] = {
-        .name = "scf.for",
-        .signature = "(lowerBound: T, upperBound: T, step: T, initArgs...: any) <unsignedCmp?: unit> "
-                     "-> (results...: any) regions(region) where T: signless_or_index",
-        .parse = scf_parse_for,
-        .print = scf_print_for,
-        .traits = STRUCTURED | MAY_TRAP,
-        .speculatable = steps_are_positive,
-        .verify = scf_verify_for,
-        .canonicalize = scf_for_patterns,
-        .plan = scf_plan_loop,
-        .eval = scf_eval_for,
-        .doc = "Counts from a lower bound to below an upper one, carrying values from each iteration "
-               "to the next. `parallel = true` lets passes batch or spread the iterations.",
-    },
-    [ROW(SCF_IF)] = {
-        .name = "scf.if",
-        .signature = "(condition: i1) -> (results...: any) regions(thenRegion, elseRegion)",
-        .parse = scf_parse_if,
-        .print = scf_print_if,
-        .traits = STRUCTURED,
-        .verify = scf_verify_if,
-        .fold = scf_fold_if,
-        .canonicalize = scf_if_patterns,
-        .eval = scf_eval_if,
-        .doc = "Runs one of two regions, and gives what it yields.",
-    },
-    [ROW(SCF_WHILE)] = {
-        .name = "scf.while",
-        .signature = "(inits...: any) -> (results...: any) regions(before, after)",
-        .parse = scf_parse_while,
-        .print = scf_print_while,
-        .traits = STRUCTURED | MAY_TRAP,
-        .verify = scf_verify_while,
-        .canonicalize = scf_while_patterns,
-        .plan = scf_plan_while,
-        .eval = scf_eval_while,
-        .doc = "Runs its first region and, while that one's condition holds, its second and so on.",
-    },
-    [ROW(SCF_CONDITION)] = {
-        .name = "scf.condition",
-        .signature = "(condition: i1, args...: any) -> ()",
-        .format = "`(` $condition `)` attr-dict ($args^ `:` type($args))?",
-        .traits = PURE | TERMINATOR,
-        .verify = verify_parent,
-        .data = PARENTS(SCF_WHILE),
-        .doc = "Passes values to the body of an scf.while or, if the condition is false, out of it.",
-    },
-    [ROW(SCF_YIELD)] = {
-        .name = "scf.yield",
-        .signature = "(values...: any) -> ()",
-        .format = "attr-dict ($values^ `:` type($values))?",
-        .traits = PURE | TERMINATOR,
-        .verify = verify_parent,
-        .data = PARENTS(SCF_FOR, SCF_IF, SCF_WHILE, SCF_EXECUTE_REGION, SCF_INDEX_SWITCH),
-        .doc = "Ends a region, and passes values to the next iteration or to the op's results.",
-    },
-    [ROW(SCF_EXECUTE_REGION)] = {
-        .name = "scf.execute_region",
-        .signature = "() <no_inline?: unit> -> (results...: any) regions(region)",
-        .parse = scf_parse_execute_region,
-        .print = scf_print_execute_region,
-        .traits = RECURSIVE_EFFECTS | MAY_TRAP,
-        .verify = scf_verify_execute_region,
-        .canonicalize = scf_execute_region_patterns,
-        .eval = scf_eval_once,
-        .doc = "Runs a region once. It may have several blocks where only one is allowed.",
-    },
-    [ROW(SCF_INDEX_SWITCH)] = {
-        .name = "scf.index_switch",
-        .signature = "(arg: index) <cases: dense_i64_array> -> (results...: any) "
-                     "regions(defaultRegion, caseRegions...)",
-        .parse = scf_parse_index_switch,
-        .print = scf_print_index_switch,
-        .traits = STRUCTURED,
-        .verify = scf_verify_index_switch,
-        .canonicalize = scf_index_switch_patterns,
-        .eval = scf_eval_index_switch,
-        .doc = "Runs the case that equals its operand, or else the default.",
-    },
-    [ROW(SCF_PARALLEL)] = {
-        .name = "scf.parallel",
-        .signature = "(lowerBound...: index, upperBound...: index, step...: index, initVals...: any) "
-                     "-> (results...: any) regions(region)",
-        .parse = scf_parse_parallel,
-        .print = scf_print_parallel,
-        .traits = STRUCTURED | MAY_TRAP,
-        .speculatable = steps_are_positive,
-        .verify = scf_verify_parallel,
-        .canonicalize = scf_parallel_patterns,
-        .plan = scf_plan_loop,
-        .eval = scf_eval_parallel,
-        .doc = "Iterations in any order, whose values scf.reduce combines. It is evaluated in order.",
-    },
-    [ROW(SCF_REDUCE)] = {
-        .name = "scf.reduce",
-        .signature = "(values...: any) -> () regions(reductions...)",
-        .parse = scf_parse_reduce,
-        .print = scf_print_reduce,
-        .traits = STRUCTURED | TERMINATOR,
-        .verify = scf_verify_reduce,
-        .data = PARENTS(SCF_PARALLEL),
-        .eval = scf_eval_reduce,
-        .doc = "Ends an iteration of scf.parallel. A region for each value combines two into one.",
-    },
-    [ROW(SCF_REDUCE_RETURN)] = {
-        .name = "scf.reduce.return",
-        .signature = "(result: any) -> ()",
-        .format = "$result attr-dict `:` type($result)",
-        .traits = PURE | TERMINATOR,
-        .verify = verify_parent,
-        .data = PARENTS(SCF_REDUCE),
-        .doc = "Gives the combination of two values in scf.reduce.",
-    },
-    [ROW(SCF_FORALL)] = {
-        .name = "scf.forall",
-        .signature = "(dynamicLowerBound...: index, dynamicUpperBound...: index, "
-                     "dynamicStep...: index, outputs...: tensor) <staticLowerBound: dense_i64_array, "
-                     "staticUpperBound: dense_i64_array, staticStep: dense_i64_array, "
-                     "mapping?: array> -> (results...: any) regions(region)",
-        .parse = scf_parse_forall,
-        .print = scf_print_forall,
-        .traits = STRUCTURED | MAY_TRAP,
-        .verify = scf_verify_forall,
-        .canonicalize = scf_forall_patterns,
-        .plan = scf_plan_forall,
-        .eval = scf_eval_forall,
-        .doc = "Iterations that each write a slice of the shared outputs. They run on all workers "
-               "if the slices are proven disjoint, and else in order.",
-    },
-    [ROW(SCF_FORALL_IN_PARALLEL)] = {
-        .name = "scf.forall.in_parallel",
-        .signature = "() -> () regions(region)",
-        .parse = scf_parse_in_parallel,
-        .print = scf_print_in_parallel,
-        .traits = PURE | TERMINATOR | SINGLE_BLOCK | NO_TERMINATOR,
-        .verify = scf_verify_in_parallel,
-        .data = PARENTS(SCF_FORALL),
-        .eval = scf_eval_once,
-        .doc = "Ends an iteration of scf.forall with its writes to the shared outputs.",
-    },
+    [ROW(SCF_FOR)] =
+        {
+            .name = "scf.for",
+            .signature =
+                "(lowerBound: T, upperBound: T, step: T, initArgs...: any) <unsignedCmp?: unit> "
+                "-> (results...: any) regions(region) where T: signless_or_index",
+            .parse = scf_parse_for,
+            .print = scf_print_for,
+            .traits = STRUCTURED | MAY_TRAP,
+            .speculatable = steps_are_positive,
+            .verify = scf_verify_for,
+            .canonicalize = scf_for_patterns,
+            .plan = scf_plan_loop,
+            .eval = scf_eval_for,
+            .doc = "Counts from a lower bound to below an upper one, carrying values from each "
+                   "iteration "
+                   "to the next. `parallel = true` lets passes batch or spread the iterations.",
+        },
+    [ROW(SCF_IF)] =
+        {
+            .name = "scf.if",
+            .signature = "(condition: i1) -> (results...: any) regions(thenRegion, elseRegion)",
+            .parse = scf_parse_if,
+            .print = scf_print_if,
+            .traits = STRUCTURED,
+            .verify = scf_verify_if,
+            .fold = scf_fold_if,
+            .canonicalize = scf_if_patterns,
+            .eval = scf_eval_if,
+            .doc = "Runs one of two regions, and gives what it yields.",
+        },
+    [ROW(SCF_WHILE)] =
+        {
+            .name = "scf.while",
+            .signature = "(inits...: any) -> (results...: any) regions(before, after)",
+            .parse = scf_parse_while,
+            .print = scf_print_while,
+            .traits = STRUCTURED | MAY_TRAP,
+            .verify = scf_verify_while,
+            .canonicalize = scf_while_patterns,
+            .plan = scf_plan_while,
+            .eval = scf_eval_while,
+            .doc = "Runs its first region and, while that one's condition holds, its second and so "
+                   "on.",
+        },
+    [ROW(SCF_CONDITION)] =
+        {
+            .name = "scf.condition",
+            .signature = "(condition: i1, args...: any) -> ()",
+            .format = "`(` $condition `)` attr-dict ($args^ `:` type($args))?",
+            .traits = PURE | TERMINATOR,
+            .verify = verify_parent,
+            .data = PARENTS(SCF_WHILE),
+            .doc = "Passes values to the body of an scf.while or, if the condition is false, out "
+                   "of it.",
+        },
+    [ROW(SCF_YIELD)] =
+        {
+            .name = "scf.yield",
+            .signature = "(values...: any) -> ()",
+            .format = "attr-dict ($values^ `:` type($values))?",
+            .traits = PURE | TERMINATOR,
+            .verify = verify_parent,
+            .data = PARENTS(SCF_FOR, SCF_IF, SCF_WHILE, SCF_EXECUTE_REGION, SCF_INDEX_SWITCH),
+            .doc = "Ends a region, and passes values to the next iteration or to the op's results.",
+        },
+    [ROW(SCF_EXECUTE_REGION)] =
+        {
+            .name = "scf.execute_region",
+            .signature = "() <no_inline?: unit> -> (results...: any) regions(region)",
+            .parse = scf_parse_execute_region,
+            .print = scf_print_execute_region,
+            .traits = RECURSIVE_EFFECTS | MAY_TRAP,
+            .verify = scf_verify_execute_region,
+            .canonicalize = scf_execute_region_patterns,
+            .eval = scf_eval_once,
+            .doc = "Runs a region once. It may have several blocks where only one is allowed.",
+        },
+    [ROW(SCF_INDEX_SWITCH)] =
+        {
+            .name = "scf.index_switch",
+            .signature = "(arg: index) <cases: dense_i64_array> -> (results...: any) "
+                         "regions(defaultRegion, caseRegions...)",
+            .parse = scf_parse_index_switch,
+            .print = scf_print_index_switch,
+            .traits = STRUCTURED,
+            .verify = scf_verify_index_switch,
+            .canonicalize = scf_index_switch_patterns,
+            .eval = scf_eval_index_switch,
+            .doc = "Runs the case that equals its operand, or else the default.",
+        },
+    [ROW(SCF_PARALLEL)] =
+        {
+            .name = "scf.parallel",
+            .signature =
+                "(lowerBound...: index, upperBound...: index, step...: index, initVals...: any) "
+                "-> (results...: any) regions(region)",
+            .parse = scf_parse_parallel,
+            .print = scf_print_parallel,
+            .traits = STRUCTURED | MAY_TRAP,
+            .speculatable = steps_are_positive,
+            .verify = scf_verify_parallel,
+            .canonicalize = scf_parallel_patterns,
+            .plan = scf_plan_loop,
+            .eval = scf_eval_parallel,
+            .doc = "Iterations in any order, whose values scf.reduce combines. It is evaluated in "
+                   "order.",
+        },
+    [ROW(SCF_REDUCE)] =
+        {
+            .name = "scf.reduce",
+            .signature = "(values...: any) -> () regions(reductions...)",
+            .parse = scf_parse_reduce,
+            .print = scf_print_reduce,
+            .traits = STRUCTURED | TERMINATOR,
+            .verify = scf_verify_reduce,
+            .data = PARENTS(SCF_PARALLEL),
+            .eval = scf_eval_reduce,
+            .doc =
+                "Ends an iteration of scf.parallel. A region for each value combines two into one.",
+        },
+    [ROW(SCF_REDUCE_RETURN)] =
+        {
+            .name = "scf.reduce.return",
+            .signature = "(result: any) -> ()",
+            .format = "$result attr-dict `:` type($result)",
+            .traits = PURE | TERMINATOR,
+            .verify = verify_parent,
+            .data = PARENTS(SCF_REDUCE),
+            .doc = "Gives the combination of two values in scf.reduce.",
+        },
+    [ROW(SCF_FORALL)] =
+        {
+            .name = "scf.forall",
+            .signature =
+                "(dynamicLowerBound...: index, dynamicUpperBound...: index, "
+                "dynamicStep...: index, outputs...: tensor) <staticLowerBound: dense_i64_array, "
+                "staticUpperBound: dense_i64_array, staticStep: dense_i64_array, "
+                "mapping?: array> -> (results...: any) regions(region)",
+            .parse = scf_parse_forall,
+            .print = scf_print_forall,
+            .traits = STRUCTURED | MAY_TRAP,
+            .verify = scf_verify_forall,
+            .canonicalize = scf_forall_patterns,
+            .plan = scf_plan_forall,
+            .eval = scf_eval_forall,
+            .doc =
+                "Iterations that each write a slice of the shared outputs. They run on all workers "
+                "if the slices are proven disjoint, and else in order.",
+        },
+    [ROW(SCF_FORALL_IN_PARALLEL)] =
+        {
+            .name = "scf.forall.in_parallel",
+            .signature = "() -> () regions(region)",
+            .parse = scf_parse_in_parallel,
+            .print = scf_print_in_parallel,
+            .traits = PURE | TERMINATOR | SINGLE_BLOCK | NO_TERMINATOR,
+            .verify = scf_verify_in_parallel,
+            .data = PARENTS(SCF_FORALL),
+            .eval = scf_eval_once,
+            .doc = "Ends an iteration of scf.forall with its writes to the shared outputs.",
+        },
 };
 
 const Dialect scf_dialect = {

@@ -210,7 +210,10 @@ static bool merge_nested(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
-#define BRANCH_PATTERNS PATTERN(ANY_OP, take_known_branch, "A constant picks the branch that runs."), PATTERN(ANY_OP, merge_repeated_results, "Two results that every branch gives alike are one.")
+#define BRANCH_PATTERNS                                                                            \
+  PATTERN(ANY_OP, take_known_branch, "A constant picks the branch that runs."),                    \
+      PATTERN(ANY_OP, merge_repeated_results,                                                      \
+              "Two results that every branch gives alike are one.")
 #define RESULT_PATTERNS                                                                            \
   PATTERN(ANY_OP, compute_results_outside,                                                         \
           "A result that only picks among values from outside is computed outside."),              \

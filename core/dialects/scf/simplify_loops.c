@@ -231,6 +231,7 @@ const Pattern scf_while_patterns[] = {
     PATTERN(SCF_WHILE, drop_while_results,
             "Stops passing on values that come from outside, are not used, or repeat another."),
     PATTERN(SCF_WHILE, use_true_condition, "Within the body the condition is true."),
-    PATTERN(SCF_WHILE, remove_failing_while, "A loop whose condition is false is its first region."),
+    PATTERN(SCF_WHILE, remove_failing_while,
+            "A loop whose condition is false is its first region."),
     {0},
 };

@@ -226,7 +226,7 @@ static void modernize_parallel_body(Block *body) {
   if (!body || !body->last || body->last->kind != SCF_YIELD || body->last->operand_count)
     return;
   op_detach(body->last);
-  FOR_EACH_OP(op, body) {
+  FOR_EACH_OP (op, body) {
     if (op->kind == SCF_REDUCE) {
       op_detach(op);
       block_insert_op(body, NULL, op);

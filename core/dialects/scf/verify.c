@@ -83,7 +83,7 @@ bool scf_verify_while(Context *context, Op *op) {
 bool scf_verify_execute_region(Context *context, Op *op) {
   if (!expect_body(context, op, 0, 0))
     return false;
-  FOR_EACH_BLOCK(block, &op->regions[0]) {
+  FOR_EACH_BLOCK (block, &op->regions[0]) {
     if (block->last && block->last->kind == SCF_YIELD && !yields_results(context, op, block))
       return false;
   }
@@ -129,8 +129,9 @@ bool scf_verify_parallel(Context *context, Op *op) {
   Span steps = operand_group(op, 2);
   if (!steps.count || operand_group(op, 0).count != steps.count ||
       operand_group(op, 1).count != steps.count)
-    return op_error(context, op, "needs equally many lower bounds, upper bounds and steps, and at "
-                                 "least one of each");
+    return op_error(context, op,
+                    "needs equally many lower bounds, upper bounds and steps, and at "
+                    "least one of each");
   for (uint32_t i = 0; i < steps.count; i++) {
     int64_t step;
     if (constant_integer(op_operand(op, steps.first + i), &step) && step <= 0)
@@ -178,10 +179,11 @@ bool scf_verify_in_parallel(Context *context, Op *op) {
   const Block *writes = expect_body(context, op, 0, 0);
   if (!writes || !verify_parent(context, op))
     return false;
-  FOR_EACH_OP(write, writes) {
+  FOR_EACH_OP (write, writes) {
     if (write->kind != TENSOR_PARALLEL_INSERT_SLICE)
-      return op_error(context, write, "may not stand in 'scf.forall.in_parallel', which holds only "
-                                      "'tensor.parallel_insert_slice' ops");
+      return op_error(context, write,
+                      "may not stand in 'scf.forall.in_parallel', which holds only "
+                      "'tensor.parallel_insert_slice' ops");
     if (op_operand(write, 1)->block != op->block)
       return op_error(context, write, "may only insert into one of the loop's shared_outs");
   }

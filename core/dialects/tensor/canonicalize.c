@@ -73,7 +73,8 @@ static void refine_slice(Rewriter *rw, Op *op, const Slice *slice, uint32_t drop
   } else if (part != slice_type(op)) {
     Value *exact = before_forgetting_cast(op_operand(op, 0));
     rw->at = before_op(op->result_count ? op : op_parent(op));
-    set_operand(rw, op, 0, exact && exact->type == part ? exact : cast_to(rw, op_operand(op, 0), part));
+    set_operand(rw, op, 0,
+                exact && exact->type == part ? exact : cast_to(rw, op_operand(op, 0), part));
   }
 }
 
@@ -98,7 +99,8 @@ static bool make_slice_static(Rewriter *rw, Op *op, Value **operands) {
   bool changed = fold_mixed(slice.offsets, slice.rank, 0);
   changed |= fold_mixed(slice.sizes, slice.rank, 0);
   changed |= fold_mixed(slice.strides, slice.rank, INT64_MIN);
-  const Value *exact = op->kind == TENSOR_EXTRACT_SLICE ? NULL : before_forgetting_cast(operands[0]);
+  const Value *exact =
+      op->kind == TENSOR_EXTRACT_SLICE ? NULL : before_forgetting_cast(operands[0]);
   if (!changed && !(exact && take_sizes(&slice, dropped, exact->type)))
     return match_failure(rw, op, "no dynamic offset, size or stride is a constant");
   if (axis_out_of_bounds(&slice, sliced_tensor(op)->type) >= 0)

@@ -71,4 +71,3 @@ Type *with_known_sizes(Context *context, const Type *type, const int64_t *shape)
   }
   return with_shape(context, type, joined, type->rank);
 }
-

@@ -1,6 +1,6 @@
 // Evaluation of the tensor ops that do not copy slices. An element may be any number of words.
-#include "dialects/tensor/hooks.h"
 #include "eval/eval.h"
+#include "dialects/tensor/hooks.h"
 #include "ir/dense.h"
 
 static bool check_sizes(Eval *eval, const int64_t *shape, uint32_t rank) {

@@ -70,5 +70,5 @@ bool tensor_fold_concat(Fold *fold, Op *op);
 // canonicalize.c and canonicalize_shapes.c.
 // The first serves every op that makes a tensor from its dynamic sizes.
 extern const Pattern tensor_size_patterns[], tensor_extract_patterns[], tensor_slice_patterns[],
-    tensor_cast_patterns[], tensor_dim_patterns[], tensor_collapse_patterns[], tensor_expand_patterns[],
-    tensor_pad_patterns[], tensor_concat_patterns[];
+    tensor_cast_patterns[], tensor_dim_patterns[], tensor_collapse_patterns[],
+    tensor_expand_patterns[], tensor_pad_patterns[], tensor_concat_patterns[];

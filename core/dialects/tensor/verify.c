@@ -16,9 +16,8 @@ static bool has_type(Context *context, const Op *op, const char *what, Type *typ
 bool tensor_verify_sizes(Context *context, Op *op) {
   uint32_t given = operand_group(op, op->kind == TENSOR_SPLAT).count;
   uint32_t needed = dynamic_size_count(result_type(op, 0));
-  return given == needed ||
-         op_error(context, op, "has %u dynamic sizes, but '%s' needs %u", given,
-                  type_text(context, result_type(op, 0)), needed);
+  return given == needed || op_error(context, op, "has %u dynamic sizes, but '%s' needs %u", given,
+                                     type_text(context, result_type(op, 0)), needed);
 }
 
 bool tensor_verify_indices(Context *context, Op *op) {
@@ -192,8 +191,10 @@ bool tensor_verify_concat(Context *context, Op *op) {
     return op_error(context, op, "concatenation dim must be less than the tensor rank");
   int64_t shape[MAX_RANK];
   if (!concatenated_shape(shape, op))
-    return op_error(context, op, "inputs and result must agree in rank, and in size on every axis "
-                                 "but %lld", (long long)dim);
+    return op_error(context, op,
+                    "inputs and result must agree in rank, and in size on every axis "
+                    "but %lld",
+                    (long long)dim);
   Type *inferred = with_shape(context, result, shape, result->rank);
   if (!compatible_shapes(inferred, result))
     return has_type(context, op, "its result", result, inferred);

@@ -1,7 +1,7 @@
 #include "passes/loops/fission.h"
 
-#include "dialects/arith/arith.h"
 #include "dialects/affine/affine.h"
+#include "dialects/arith/arith.h"
 #include "rewrite/builder.h"
 
 bool count_trips(Fission *fission) {
@@ -117,12 +117,11 @@ static bool goes_through_in_order(const Fission *fission, const Op *access, cons
     int64_t size = type->shape[axis];
     if (size == 1)
       continue;
-    bool matches = level < depth ? slice.offsets[axis].value == fission->nest.indices[level] &&
-                                       mixed_is(slice.sizes[axis], 1) &&
-                                       size == fission->trips[level++]
-                                 : mixed_is(slice.offsets[axis], 0) &&
-                                       mixed_is(slice.sizes[axis], size) &&
-                                       mixed_is(slice.strides[axis], 1);
+    bool matches = level < depth
+                       ? slice.offsets[axis].value == fission->nest.indices[level] &&
+                             mixed_is(slice.sizes[axis], 1) && size == fission->trips[level++]
+                       : mixed_is(slice.offsets[axis], 0) && mixed_is(slice.sizes[axis], size) &&
+                             mixed_is(slice.strides[axis], 1);
     if (!matches)
       return false;
   }

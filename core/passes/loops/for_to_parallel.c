@@ -158,8 +158,9 @@ static bool run(Pass *pass) {
 
 const PassDef for_to_parallel_pass = {
     .name = "for-loop-to-parallel",
-    .doc = "Turns loops marked `parallel = true` into scf.forall, which runs on all workers. A loop "
-           "whose iterations are not proven independent stays, with a warning.",
+    .doc =
+        "Turns loops marked `parallel = true` into scf.forall, which runs on all workers. A loop "
+        "whose iterations are not proven independent stays, with a warning.",
     .run = run,
     .reads_attributes = "parallel",
 };

@@ -1,6 +1,6 @@
 // Turns each linalg op on tensors into a nest of scf.for loops around its body.
-#include "dialects/arith/arith.h"
 #include "dialects/affine/affine.h"
+#include "dialects/arith/arith.h"
 #include "dialects/linalg/linalg.h"
 #include "dialects/scf/scf.h"
 #include "dialects/tensor/tensor.h"
@@ -84,7 +84,8 @@ static void move_body(const Lowering *lowering, Value **elements) {
   for (uint32_t i = 0; i < op->operand_count; i++) {
     if (!body->arguments[i]->uses)
       continue;
-    Value *value = i < lowering->input_count ? op_operand(op, i) : elements[i - lowering->input_count];
+    Value *value =
+        i < lowering->input_count ? op_operand(op, i) : elements[i - lowering->input_count];
     if (i < lowering->input_count && is_ranked_tensor(value->type))
       value = build_extract(rw, value, build_subscripts(lowering, i));
     replace_all_uses(rw, body->arguments[i], value);
@@ -157,7 +158,8 @@ static bool run(Pass *pass) {
 
 const PassDef linalg_to_loops_pass = {
     .name = "linalg-generic-op-with-tensors-to-loops",
-    .doc = "Turns linalg ops on tensors into scf.for nests, and marks each loop `parallel = true` or, "
-           "for a reduction, `false`.",
+    .doc =
+        "Turns linalg ops on tensors into scf.for nests, and marks each loop `parallel = true` or, "
+        "for a reduction, `false`.",
     .run = run,
 };

@@ -135,15 +135,22 @@ static const Pattern patterns[] = {
     PATTERN(SCF_WHILE, lower_while, "The two regions branch to each other, the first also out."),
     PATTERN(SCF_EXECUTE_REGION, lower_execute_region, "The region's blocks take the op's place."),
     PATTERN(SCF_INDEX_SWITCH, lower_index_switch, "A cf.switch to the regions."),
-    PATTERN(SCF_PARALLEL, lower_to_for_nest, "One scf.for for each index, carrying the reductions."),
+    PATTERN(SCF_PARALLEL, lower_to_for_nest,
+            "One scf.for for each index, carrying the reductions."),
     PATTERN(SCF_FORALL, lower_to_for_nest, "One scf.for for each index, carrying the outputs."),
     {0},
 };
 
 static const LegalityRule target[] = {
-    {ILLEGAL, SCF_FOR},          {ILLEGAL, SCF_IF},       {ILLEGAL, SCF_WHILE},
-    {ILLEGAL, SCF_INDEX_SWITCH}, {ILLEGAL, SCF_PARALLEL}, {ILLEGAL, SCF_FORALL},
-    {ILLEGAL, SCF_EXECUTE_REGION}, {LEGAL}, {0},
+    {ILLEGAL, SCF_FOR},
+    {ILLEGAL, SCF_IF},
+    {ILLEGAL, SCF_WHILE},
+    {ILLEGAL, SCF_INDEX_SWITCH},
+    {ILLEGAL, SCF_PARALLEL},
+    {ILLEGAL, SCF_FORALL},
+    {ILLEGAL, SCF_EXECUTE_REGION},
+    {LEGAL},
+    {0},
 };
 
 static bool run(Pass *pass) {
