@@ -1,3 +1,13 @@
-#include "passes/pass.h"
+#include "passes/tfhe/passes.h"
 
-const PassDef *const tfhe_passes[] = {NULL};
+const PassDef *const tfhe_passes[] = {
+    &fhe_pipeline_pass,
+    &fhe_note_encodings_pass,
+    &fhe_to_tfhe_scalar_pass,
+    &fhe_to_tfhe_crt_pass,
+    &tfhe_share_keyswitches_pass,
+    &tfhe_share_rotations_pass,
+    &tfhe_circuit_parametrization_pass,
+    &tfhe_global_parametrization_pass,
+    NULL,
+};

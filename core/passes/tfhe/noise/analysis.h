@@ -1,0 +1,36 @@
+// Bounds the noise wherever it can make a run wrong, and states that as a problem for the search.
+//
+// It reads TFHE ops, whatever made them, and trusts no attribute about noise. Each op is visited
+// once: a loop or a function is summarised in terms of unknowns that are substituted afterwards.
+#pragma once
+
+#include "passes/tfhe/noise/groups.h"
+#include "tfhe/search.h"
+
+typedef struct {
+  double max_trip_count; // assumed of a loop that has no smaller bound
+  uint32_t wide_bits;    // as in TfheProblem, but never 0
+} NoiseOptions;
+
+// Where a demand comes from.
+typedef struct {
+  Op *op;
+  Op *function;
+} DemandSite;
+
+typedef struct {
+  KeyGroups keys;
+  VEC(TfheDemand) demands;
+  VEC(DemandSite) sites;
+  VEC(TfheGroup) groups;
+  TfheResidues residues;
+  VEC(Op *) functions;           // those that handle ciphertexts
+  VEC(const Op *) assumed_loops; // whose noise grows, and whose trip count had to be assumed
+} NoiseReport;
+
+// False after an error. `report` must be freed either way.
+bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions options);
+void noise_report_free(NoiseReport *report);
+
+// The op that expands a bootstrap's table, or NULL if it cannot be found.
+Op *table_expansion(const Op *bootstrap);
