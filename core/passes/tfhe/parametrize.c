@@ -209,8 +209,8 @@ static bool apply_plan(Assignment *self, Op *root) {
     assign_signature(self, *function);
     end_step(rw);
   }
-  Attr *probability = float_attr(self->context, float_type(self->context, &f64_format),
-                                 self->plan.solution.failure_probability);
+  Type *f64 = float_type(self->context, float_format_named(text_of("f64")));
+  Attr *probability = float_attr(self->context, f64, self->plan.solution.failure_probability);
   VEC_FOR_EACH(function, &self->plan.noise.functions) {
     begin_step(rw, "note failure probability", *function);
     set_attr(rw, *function, TFHE_FAILURE_PROBABILITY, probability);

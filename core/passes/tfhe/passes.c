@@ -2,6 +2,7 @@
 
 const PassDef *const tfhe_passes[] = {
     &fhe_pipeline_pass,
+    &fhe_group_lookups_pass,
     &fhe_note_encodings_pass,
     &fhe_to_tfhe_scalar_pass,
     &fhe_to_tfhe_crt_pass,
@@ -9,5 +10,6 @@ const PassDef *const tfhe_passes[] = {
     &tfhe_share_rotations_pass,
     &tfhe_circuit_parametrization_pass,
     &tfhe_global_parametrization_pass,
+    &tfhe_to_concrete_pass,
     NULL,
 };

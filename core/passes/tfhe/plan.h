@@ -29,8 +29,6 @@ typedef struct {
 
 // False after an error.
 bool read_plan_options(PlanOptions *options, const Pass *pass);
-// Appends `name=value ` for each of those options that is not at its default.
-void write_plan_options(Buffer *out, const Pass *pass);
 
 typedef struct {
   NoiseReport noise;

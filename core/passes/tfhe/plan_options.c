@@ -1,3 +1,4 @@
+#include "passes/pipeline.h"
 #include "passes/tfhe/plan.h"
 
 enum { BOOTSTRAP_NUMBERS = 7, WOP_NUMBERS = 11 };
@@ -60,10 +61,4 @@ bool read_plan_options(PlanOptions *options, const Pass *pass) {
     return error_at(pass->context, pass->loc, "max-trip-count must be at least 1");
   return read_key_budget(&options->key_budget, pass) &&
          (!options->forced || read_parameters(&options->parameters, pass, parameters));
-}
-
-void write_plan_options(Buffer *out, const Pass *pass) {
-  static const OptionDef options[] = {PLAN_OPTIONS, SINGLE_SET_OPTION};
-  for (uint32_t i = 0; i < LENGTH_OF(options); i++)
-    forward_option(out, pass, &options[i]);
 }

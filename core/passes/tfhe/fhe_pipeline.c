@@ -1,0 +1,149 @@
+// The named pipeline from FHE, or from any later stage, to a program that is ready to run.
+#include "passes/manager.h"
+#include "passes/tfhe/from_fhe.h"
+#include "passes/tfhe/passes.h"
+#include "passes/tfhe/plan.h"
+#include "passes/tfhe/survey.h"
+#include "rewrite/lifecycle.h"
+
+#include <math.h>
+
+#define LINALG_TO_LOOPS "linalg-generic-op-with-tensors-to-loops"
+
+typedef enum { NATIVE, CRT } EncodingChoice;
+
+static void add_pass(Buffer *out, const char *name) {
+  if (out->length)
+    buffer_char(out, ',');
+  buffer_string(out, name);
+}
+
+static void add_pass_if(Buffer *out, const Pass *pass, const char *option, const char *name) {
+  if (option_bool(pass, option))
+    add_pass(out, name);
+}
+
+// Gives the pass those of its options that the pipeline has too, and that are not at their default.
+static void add_pass_with_options(Buffer *out, const Pass *pass, const PassDef *def) {
+  add_pass(out, def->name);
+  bool any = false;
+  for (const OptionDef *option = def->options; option->name; option++) {
+    Text value = option_text(pass, option->name);
+    if (text_is(value, option->default_value))
+      continue;
+    buffer_format(out, "%c%s=%.*s", any ? ' ' : '{', option->name, TEXT_ARGS(value));
+    any = true;
+  }
+  if (any)
+    buffer_char(out, '}');
+}
+
+static void add_fhe_passes(Buffer *out, const Pass *pass, EncodingChoice encoding) {
+  bool crt = encoding == CRT;
+  add_pass(out, "canonicalize,fhe-boolean-transform");
+  add_pass_if(out, pass, "fuse-lookups", "fhe-fuse-lookups");
+  add_pass(out, crt ? "fhe-max-transform{encoding=crt},EncryptedMulToDoubleTLU{encoding=crt}"
+                    : "fhe-max-transform,EncryptedMulToDoubleTLU");
+  add_pass_if(out, pass, "fuse-lookups", "fhe-fuse-lookups");
+  add_pass(out, "DynamicTLU,cse,fhe-tensor-ops-to-linalg");
+  add_pass_if(out, pass, "share-keyswitches", fhe_group_lookups_pass.name);
+  add_pass(out, LINALG_TO_LOOPS);
+  add_pass_with_options(out, pass, crt ? &fhe_to_tfhe_crt_pass : &fhe_to_tfhe_scalar_pass);
+  add_pass(out, "canonicalize,loop-invariant-code-motion");
+}
+
+// Lowers a copy of the module to TFHE, out of sight of the record, and asks what it would cost.
+static double trial_cost(const Pass *pass, const PlanOptions *options, EncodingChoice encoding) {
+  Context *context = pass->context;
+  uint32_t reported = context->diagnostics.reported.count;
+  Rewriter *rw = rewriter_create(context, (RewriterOptions){0});
+  begin_pass(rw, &(PassScope){pass->def->name});
+  rw->at = block_end(block_create(context, pass->root->loc));
+  Op *copy = clone_op(rw, pass->root, NULL);
+  bool lowered = end_pass(rw, true);
+  op_detach(copy);
+
+  Buffer text = {0};
+  add_fhe_passes(&text, pass, encoding);
+  Schedule schedule = {0};
+  ScheduledPass parent = {pass->def, pass->option_values, .loc = pass->loc};
+  lowered = lowered &&
+            parse_expansion(context, buffer_finish(&text, &context->arena), &parent, &schedule) &&
+            run_passes(&(PassManager){rw, copy}, &schedule);
+  double cost = lowered ? estimate_cost(context, copy, options) : INFINITY;
+  buffer_free(&text);
+  VEC_FREE(&schedule);
+  rewriter_destroy(rw);
+  diagnostics_truncate(&context->diagnostics, reported);
+  return cost;
+}
+
+// Residues make every lookup a WoP-PBS and every other op several. So they can be cheaper only for
+// wide lookups, and otherwise serve only where a native ciphertext cannot bear a multiplier.
+static EncodingChoice choose_encoding(const Pass *pass, const PlanOptions *options,
+                                      const Survey *survey) {
+  Text asked = option_text(pass, "encoding");
+  if (!text_is(asked, "auto"))
+    return text_is(asked, "crt") ? CRT : NATIVE;
+  if (options->forced || survey->needs_native ||
+      !(survey->has_wide_lookups || survey->has_wide_multipliers) ||
+      widest_fhe_type(pass->root).width > MAX_CRT_WIDTH)
+    return NATIVE;
+  double native = trial_cost(pass, options, NATIVE);
+  if (isfinite(native) && !survey->has_wide_lookups)
+    return NATIVE;
+  return trial_cost(pass, options, CRT) < native ? CRT : NATIVE;
+}
+
+static void add_key_passes(Buffer *out, const Pass *pass) {
+  add_pass_if(out, pass, "share-keyswitches", tfhe_share_keyswitches_pass.name);
+  if (option_bool(pass, "share-keyswitches") && option_bool(pass, "share-rotations"))
+    add_pass_with_options(out, pass, &tfhe_share_rotations_pass);
+  add_pass_with_options(out, pass, &tfhe_circuit_parametrization_pass);
+}
+
+static bool expand(Pass *pass, Buffer *out) {
+  PlanOptions options;
+  if (!read_plan_options(&options, pass))
+    return false;
+  Survey survey = survey_module(pass->root);
+  bool has_ciphertexts = survey.has_fhe || survey.has_tfhe;
+  if (survey.has_fhe)
+    add_fhe_passes(out, pass, choose_encoding(pass, &options, &survey));
+  else if (!has_ciphertexts && !survey.has_concrete)
+    add_pass(out, "canonicalize,cse");
+  if (survey.has_linalg && !survey.has_fhe)
+    add_pass(out, LINALG_TO_LOOPS);
+  if (survey.has_fhe || (survey.has_tfhe && has_unchosen_keys(pass->root)))
+    add_key_passes(out, pass);
+  if (has_ciphertexts) {
+    add_pass_if(out, pass, "batching", "tfhe-batching");
+    add_pass(out, tfhe_to_concrete_pass.name);
+  }
+  if (has_ciphertexts || survey.has_linalg || survey.has_marked_loops)
+    add_pass(out, "for-loop-to-parallel");
+  return true;
+}
+
+static const OptionDef pipeline_options[] = {
+    {"encoding", OPTION_CHOICE, "auto",
+     "One ciphertext for each integer, one for each of its residues, or whichever is cheaper.",
+     "auto|native|crt"},
+    PLAN_OPTIONS,
+    SINGLE_SET_OPTION,
+    DISMISS_ATTRIBUTES_OPTION,
+    {"batching", OPTION_BOOL, "true", "Batches the lookups in loops that are marked parallel."},
+    {"fuse-lookups", OPTION_BOOL, "true", "Makes one lookup of two in a row."},
+    {"share-keyswitches", OPTION_BOOL, "true", "Gives the lookups of one value one keyswitch."},
+    {"share-rotations", OPTION_BOOL, "true",
+     "Gives lookups that share a keyswitch one blind rotation, where that is cheaper."},
+    {0},
+};
+
+const PassDef fhe_pipeline_pass = {
+    .name = "fhe-pipeline",
+    .doc = "Lowers an encrypted program, from whatever stage it is at, and chooses its keys.",
+    .options = pipeline_options,
+    .expand = expand,
+    .whole_module = true,
+};

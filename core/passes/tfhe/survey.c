@@ -1,0 +1,75 @@
+#include "passes/tfhe/survey.h"
+
+#include "dialects/fhelinalg/fhelinalg.h"
+#include "dialects/func/func.h"
+#include "dialects/scf/scf.h"
+#include "dialects/tfhe/tfhe.h"
+#include "tfhe/search.h"
+
+// A bootstrap's result can always be multiplied by an integer of this many bits.
+enum { HARMLESS_MULTIPLIER_BITS = 8 };
+
+static void note_type(Survey *survey, Type *type) {
+  survey->has_fhe |= is_fhe_scalar(element_type(type));
+  survey->has_tfhe |= is_glwe(element_type(type));
+}
+
+static void note_multipliers(Survey *survey, const Op *op) {
+  for (uint32_t i = 0; i < MIN(op->operand_count, 2); i++)
+    survey->has_wide_multipliers |=
+        !constant_of(op_operand(op, i)) &&
+        element_type(operand_type(op, i))->width > HARMLESS_MULTIPLIER_BITS;
+}
+
+static void note_fhe_op(Survey *survey, const Op *op) {
+  survey->needs_native |= op_attr(op, FHE_WRAPS) != NULL;
+  switch (fhe_scalar_kind(op->kind)) {
+  case FHE_ROUND:
+  case FHE_LSB:
+  case FHE_REINTERPRET_PRECISION:
+    survey->needs_native = true;
+    break;
+  case FHE_APPLY_LOOKUP_TABLE:
+  case FHE_MUL_EINT:
+  case FHE_MAX_EINT:
+  case FHELINALG_APPLY_MULTI_LOOKUP_TABLE:
+  case FHELINALG_APPLY_MAPPED_LOOKUP_TABLE:
+  case FHELINALG_DOT_EINT_EINT:
+  case FHELINALG_MATMUL_EINT_EINT:
+  case FHELINALG_MAXPOOL2D:
+    survey->has_wide_lookups |= eint_width(operand_type(op, 0)) >= TFHE_WIDE_BITS;
+    break;
+  case FHE_MUL_EINT_INT:
+  case FHELINALG_DOT_EINT_INT:
+  case FHELINALG_MATMUL_EINT_INT:
+  case FHELINALG_MATMUL_INT_EINT:
+  case FHELINALG_CONV2D:
+    note_multipliers(survey, op);
+    break;
+  default:
+    break;
+  }
+}
+
+static WalkResult note_op(Op *op, void *data) {
+  Survey *survey = data;
+  for (uint32_t i = 0; op_has_trait(op, FUNCTION) && i < func_type(op)->member_count; i++)
+    note_type(survey, func_type(op)->members[i]);
+  for (uint32_t i = 0; i < op->result_count; i++)
+    note_type(survey, result_type(op, i));
+  const Dialect *dialect = op->info->dialect;
+  if (dialect == &fhe_dialect || dialect == &fhelinalg_dialect)
+    note_fhe_op(survey, op);
+  survey->has_fhe |= dialect == &fhelinalg_dialect;
+  survey->has_tfhe |= dialect == &tfhe_dialect;
+  survey->has_concrete |= dialect == &concrete_dialect;
+  survey->has_linalg |= dialect == &linalg_dialect;
+  survey->has_marked_loops |= is_marked_parallel(op);
+  return WALK_ADVANCE;
+}
+
+Survey survey_module(Op *root) {
+  Survey survey = {0};
+  walk_pre_order(root, note_op, &survey);
+  return survey;
+}
