@@ -26,7 +26,7 @@ WidestType widest_fhe_type(Op *root) {
 
 bool check_native_width(Context *context, Op *root) {
   WidestType widest = widest_fhe_type(root);
-  return widest.width <= MAX_NATIVE_WIDTH ||
+  return widest.width <= MAX_LOWERED_WIDTH ||
          error_at(context, widest.loc,
                   "%u encrypted bits do not fit a 64-bit ciphertext, which also holds a padding "
                   "bit and noise; about 57 do",

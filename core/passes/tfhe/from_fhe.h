@@ -7,7 +7,7 @@
 #include "tfhe/parameters.h"
 
 enum {
-  MAX_NATIVE_WIDTH = 62, // a word also holds the padding bit, and half a step for rounding
+  MAX_LOWERED_WIDTH = 62, // a word also holds the padding bit, and half a step for rounding
   MAX_CRT_WIDTH = 17,    // products of 16-bit values need one more bit
 };
 
