@@ -8,6 +8,7 @@
 typedef VEC(Op *) Siblings;
 
 typedef struct {
+  Context *context;
   Arena arena;
   Map latest; // from a tensor to its newest Siblings
   VEC(Siblings *) all;
@@ -17,15 +18,15 @@ static Op *lookup_in(const Op *generic) { return op_body(generic, 0)->last->prev
 
 // Whether the op does nothing but look up each element of its input in a table that is at hand
 // wherever that input is.
-static bool only_looks_up(const Op *op) {
+static bool only_looks_up(Context *context, const Op *op) {
   if (op->kind != LINALG_GENERIC || op->operand_count != 2 || op->result_count != 1 ||
       !defined_by(op_operand(op, 1), FHE_ZERO_TENSOR) ||
       !same_shape(operand_type(op, 0), operand_type(op, 1)))
     return false;
-  for (uint32_t loop = 0; loop < linalg_loop_count(op); loop++)
-    if (loop >= result_type(op, 0)->rank || linalg_is_reduction(op, loop) ||
-        linalg_subscript(op, 0, loop) || linalg_subscript(op, 1, loop))
-      return false;
+  if (linalg_loop_count(op) != result_type(op, 0)->rank ||
+      !affine_is_identity(linalg_map(context, op, 0)) ||
+      !affine_is_identity(linalg_map(context, op, 1)))
+    return false;
   const Block *body = op_body(op, 0);
   const Op *lookup = lookup_in(op);
   if (lookup != body->first || lookup->kind != FHE_APPLY_LOOKUP_TABLE)
@@ -37,7 +38,7 @@ static bool only_looks_up(const Op *op) {
 
 static WalkResult find_siblings(Op *op, void *data) {
   Grouping *self = data;
-  if (!only_looks_up(op))
+  if (!only_looks_up(self->context, op))
     return WALK_ADVANCE;
   Siblings *siblings = map_get(&self->latest, op_operand(op, 0));
   if (!siblings || siblings->items[0]->block != op->block) {
@@ -76,7 +77,7 @@ static bool merge_siblings(Rewriter *rw, Op *const *ops, uint32_t count) {
 }
 
 static bool run(Pass *pass) {
-  Grouping self = {0};
+  Grouping self = {pass->context};
   walk_pre_order(pass->root, find_siblings, &self);
   bool succeeded = true;
   VEC_FOR_EACH(siblings, &self.all) {
