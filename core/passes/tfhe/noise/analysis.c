@@ -34,7 +34,7 @@ static Form form_at_call(Flow *flow, const Function *callee, Form form, const Fo
 }
 
 bool flow_through_call(Flow *flow, Op *call) {
-  Function *callee = map_get(&flow->functions, callee_of(flow->context, &flow->symbols, call));
+  Function *callee = map_get(&flow->functions, called_function(flow->context, &flow->symbols, call));
   if (!callee->encrypted)
     return true;
   const Block *body = op_body(callee->op, 0);
@@ -191,7 +191,7 @@ static WalkResult survey_op(Op *op, void *data) {
   Flow *flow = graph->flow;
   for (uint32_t i = 0; i < op->result_count; i++)
     flow->function->encrypted |= is_ciphertext(op_result(op, i));
-  Op *callee = callee_of(flow->context, &flow->symbols, op);
+  Op *callee = called_function(flow->context, &flow->symbols, op);
   if (callee) {
     Function *function = function_for(graph, callee);
     VEC_PUSH(&function->callers, flow->function);

@@ -149,7 +149,7 @@ static WalkResult stop_at_ciphertext(Op *op, void *data) {
   for (uint32_t i = 0; i < op->result_count; i++)
     if (is_ciphertext(op_result(op, i)))
       return WALK_STOP;
-  const Op *callee = callee_of(flow->context, &flow->symbols, op);
+  const Op *callee = called_function(flow->context, &flow->symbols, op);
   const Function *function = callee ? map_get(&flow->functions, callee) : NULL;
   return function && function->encrypted ? WALK_STOP : WALK_ADVANCE;
 }

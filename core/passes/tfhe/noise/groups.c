@@ -68,14 +68,14 @@ static void unite_call(KeyGroups *groups, const Op *call, const Block *body) {
     unite(groups, op_result(call, i), op_operand(body->last, i));
 }
 
-Op *callee_of(Context *context, SymbolTables *symbols, const Op *op) {
+Op *called_function(Context *context, SymbolTables *symbols, const Op *op) {
   return op->kind == FUNC_CALL ? lookup_symbol(context, symbols, op, op_attr(op, "callee")) : NULL;
 }
 
 static WalkResult unite_around(Op *op, void *data) {
   Grouping *self = data;
   KeyGroups *groups = self->groups;
-  const Op *callee = callee_of(self->context, self->symbols, op);
+  const Op *callee = called_function(self->context, self->symbols, op);
   Role role = role_of(op);
   if (role == ROLE_SWITCH || role == ROLE_ROTATE) {
     VEC_PUSH(&self->lookups, op);

@@ -30,4 +30,4 @@ bool has_small_key(KeyGroups *groups, const Value *value);
 uint32_t group_before_keyswitch(KeyGroups *groups, const Value *value);
 
 // The function that a call names, or NULL for any other op.
-Op *callee_of(Context *context, SymbolTables *symbols, const Op *op);
+Op *called_function(Context *context, SymbolTables *symbols, const Op *op);
