@@ -49,7 +49,7 @@ static Attr *encoding_of(Context *context, Type *type, const TfheResidues *basis
 Attr *result_attrs(Rewriter *rw, const Op *op, uint32_t residue) {
   Context *context = rw->context;
   Attr *attrs = discardable_attrs(rw, op);
-  if (dictionary_get(attrs, FHE_WRAPS))
+  if (attrs)
     attrs = dictionary_set(context, attrs, FHE_WRAPS, NULL);
   return dictionary_set(context, attrs, TFHE_ENCODING,
                         encoding_of(context, result_type(op, 0), conversion_basis(rw), residue));

@@ -6,7 +6,20 @@
 
 #include <math.h>
 
-typedef VEC(Function *) FunctionList;
+static Function *function_of(const Flow *flow, const CallNode *node) {
+  return &flow->functions[node - flow->graph.nodes.items];
+}
+
+static WalkResult stop_at_ciphertext(Op *op, void *data) {
+  Flow *flow = data;
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (is_ciphertext(op_result(op, i)))
+      return WALK_STOP;
+  const CallNode *callee = op->kind == FUNC_CALL ? callee_of(&flow->graph, op) : NULL;
+  return callee && function_of(flow, callee)->encrypted ? WALK_STOP : WALK_ADVANCE;
+}
+
+bool makes_ciphertexts(Flow *flow, Op *op) { return !walk_pre_order(op, stop_at_ciphertext, flow); }
 
 Form add_unknown(Flow *flow, Form value) {
   VEC_PUSH(&flow->unknowns, value);
@@ -34,13 +47,14 @@ static Form form_at_call(Flow *flow, const Function *callee, Form form, const Fo
 }
 
 bool flow_through_call(Flow *flow, Op *call) {
-  Function *callee = map_get(&flow->functions, called_function(flow->context, &flow->symbols, call));
-  if (!callee->encrypted)
+  const CallNode *node = callee_of(&flow->graph, call);
+  Function *callee = node ? function_of(flow, node) : NULL;
+  if (!(callee && callee->analysed) && makes_ciphertexts(flow, call))
+    return op_error(flow->context, call, "%s, so the noise of its results cannot be bounded",
+                    callee ? "is recursive" : "calls a function without a body");
+  if (!callee || !callee->analysed || !callee->encrypted)
     return true;
   const Block *body = op_body(callee->op, 0);
-  if (!body)
-    return op_error(flow->context, call, "passes ciphertexts to or from a function without a body, "
-                                         "so their noise cannot be bounded");
   VEC_PUSH(&flow->calls, (Call){call, callee, current_runs(&flow->iteration)});
   Form *arguments = ARENA_ARRAY(&flow->arena, Form, call->operand_count);
   LoopSet loops = 0;
@@ -62,7 +76,7 @@ bool flow_through_call(Flow *flow, Op *call) {
 }
 
 static bool is_entry(const Function *function) {
-  return symbol_is_public(function->op) || !function->callers.count;
+  return symbol_is_public(function->op) || !function->is_called;
 }
 
 static void describe_arguments(Flow *flow, const Function *function) {
@@ -72,7 +86,7 @@ static void describe_arguments(Flow *flow, const Function *function) {
     Form form = {0};
     if (is_ciphertext(argument) && is_entry(function))
       form = form_of_source(&flow->arena, ORIGIN_FRESH, flow->source_count++, true, 0);
-    if (function->callers.count)
+    if (function->is_called)
       form = add_unknown(flow, form);
     if (is_ciphertext(argument))
       fact_of(flow, argument)->form = form;
@@ -82,7 +96,7 @@ static void describe_arguments(Flow *flow, const Function *function) {
 // A result without an encoding cannot be decoded, and so makes no demand.
 static void demand_results(Flow *flow, const Function *function) {
   Op *ret = op_body(function->op, 0)->last;
-  for (uint32_t i = 0; i < ret->operand_count && ret->kind == FUNC_RETURN; i++) {
+  for (uint32_t i = 0; i < ret->operand_count; i++) {
     const Value *value = op_operand(ret, i);
     const Attr *attr = dictionary_get(func_attrs_at(function->op, FUNC_RESULTS, i), TFHE_ENCODING);
     if (!is_ciphertext(value) || !attr || attr->def != &tfhe_encoding_def)
@@ -104,7 +118,7 @@ static void end_span(Span *span, uint32_t end) { span->count = end - span->first
 
 static bool analyze_function(Flow *flow, Function *function) {
   Block *body = op_body(function->op, 0);
-  if (body->next)
+  if (body->next || body->last->kind != FUNC_RETURN)
     return op_error(flow->context, function->op,
                     "has ciphertexts and several blocks; noise can be bounded only through "
                     "structured control flow such as 'scf.for' and 'scf.if'");
@@ -170,89 +184,23 @@ static void resolve_function(Flow *flow, Function *function) {
           ciphertext_count(body->arguments[i]);
 }
 
-typedef struct {
-  Flow *flow;
-  FunctionList all;
-} CallGraph;
-
-static Function *function_for(CallGraph *graph, Op *op) {
-  void **entry = map_entry(&graph->flow->functions, op);
-  if (!*entry) {
-    Function *function = ARENA_NEW(&graph->flow->arena, Function);
-    *function = (Function){op, .encrypted = has_ciphertexts(func_type(op))};
-    *entry = function;
-    VEC_PUSH(&graph->all, function);
+static bool analyze_functions(Flow *flow) {
+  const CallGraph *graph = &flow->graph;
+  VEC_FOR_EACH(entry, &graph->callees_first) {
+    Op *op = (*entry)->func;
+    Function *function = function_of(flow, *entry);
+    *function = (Function){op, .is_called = (*entry)->use_count};
+    function->encrypted = has_ciphertexts(func_type(op)) || makes_ciphertexts(flow, op);
+    if (function->encrypted && !analyze_function(flow, function))
+      return false;
+    function->analysed = true;
   }
-  return *entry;
-}
-
-static WalkResult survey_op(Op *op, void *data) {
-  CallGraph *graph = data;
-  Flow *flow = graph->flow;
-  for (uint32_t i = 0; i < op->result_count; i++)
-    flow->function->encrypted |= is_ciphertext(op_result(op, i));
-  Op *callee = called_function(flow->context, &flow->symbols, op);
-  if (callee) {
-    Function *function = function_for(graph, callee);
-    VEC_PUSH(&function->callers, flow->function);
+  for (uint32_t i = graph->callees_first.count; i--;) {
+    Function *function = function_of(flow, graph->callees_first.items[i]);
+    if (function->encrypted)
+      resolve_function(flow, function);
   }
-  return WALK_ADVANCE;
-}
-
-static WalkResult survey_function(Op *op, void *data) {
-  CallGraph *graph = data;
-  if (!op_has_trait(op, FUNCTION))
-    return WALK_ADVANCE;
-  graph->flow->function = function_for(graph, op);
-  walk_pre_order(op, survey_op, graph);
-  return WALK_SKIP;
-}
-
-// The functions that handle ciphertexts, callees first. False if they are recursive.
-static bool order_functions(CallGraph *graph, FunctionList *order) {
-  FunctionList encrypted = {0};
-  VEC_FOR_EACH(function, &graph->all)
-    if ((*function)->encrypted)
-      VEC_PUSH(&encrypted, *function);
-  for (uint32_t i = 0; i < encrypted.count; i++)
-    VEC_FOR_EACH(caller, &encrypted.items[i]->callers) {
-      if (!(*caller)->encrypted)
-        VEC_PUSH(&encrypted, *caller);
-      (*caller)->encrypted = true;
-      (*caller)->unfinished_callees++;
-    }
-  VEC_FOR_EACH(function, &encrypted)
-    if (!(*function)->unfinished_callees)
-      VEC_PUSH(order, *function);
-  for (uint32_t i = 0; i < order->count; i++)
-    VEC_FOR_EACH(caller, &order->items[i]->callers)
-      if (!--(*caller)->unfinished_callees)
-        VEC_PUSH(order, *caller);
-  const Function *recursive = NULL;
-  VEC_FOR_EACH(function, &encrypted)
-    if ((*function)->unfinished_callees && (*function)->callers.count)
-      recursive = *function;
-  VEC_FREE(&encrypted);
-  return !recursive || op_error(graph->flow->context, recursive->op,
-                                "leads to recursion on ciphertexts, whose noise cannot be "
-                                "bounded; write it as an 'scf.for'");
-}
-
-static bool analyze_functions(Flow *flow, Op *root) {
-  CallGraph graph = {flow};
-  FunctionList order = {0};
-  walk_pre_order(root, survey_function, &graph);
-  bool succeeded = order_functions(&graph, &order);
-  for (uint32_t i = 0; i < order.count && succeeded; i++)
-    succeeded = !op_body(order.items[i]->op, 0) || analyze_function(flow, order.items[i]);
-  for (uint32_t i = order.count; i-- && succeeded;)
-    if (op_body(order.items[i]->op, 0))
-      resolve_function(flow, order.items[i]);
-  VEC_FOR_EACH(function, &graph.all)
-    VEC_FREE(&(*function)->callers);
-  VEC_FREE(&graph.all);
-  VEC_FREE(&order);
-  return succeeded;
+  return true;
 }
 
 bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions options) {
@@ -261,8 +209,10 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   flow.facts = allocate_zeroed(context->value_count + UINT64_C(1), sizeof(Fact));
   flow.iteration.varies = allocate_zeroed(context->value_count + UINT64_C(1), sizeof(LoopSet));
   flow.weights = (Weights){&flow.arena, &flow.iteration};
+  call_graph_build(&flow.graph, context, root);
+  flow.functions = ARENA_ARRAY(&flow.arena, Function, flow.graph.nodes.count);
   bool succeeded =
-      find_key_groups(&report->keys, context, &flow.symbols, root) && analyze_functions(&flow, root);
+      find_key_groups(&report->keys, context, &flow.graph, root) && analyze_functions(&flow);
   VEC_EXTEND_TO(&report->groups, MAX(report->keys.count, 1));
 
   free(flow.facts);
@@ -273,8 +223,7 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   VEC_FREE(&flow.calls);
   VEC_FREE(&flow.work);
   map_free(&flow.weights.norms);
-  map_free(&flow.functions);
-  symbol_tables_free(&flow.symbols);
+  call_graph_free(&flow.graph);
   arena_free(&flow.arena);
   return succeeded;
 }

@@ -144,19 +144,9 @@ static bool flow_through_branches(Flow *flow, Op *op) {
   return true;
 }
 
-static WalkResult stop_at_ciphertext(Op *op, void *data) {
-  Flow *flow = data;
-  for (uint32_t i = 0; i < op->result_count; i++)
-    if (is_ciphertext(op_result(op, i)))
-      return WALK_STOP;
-  const Op *callee = called_function(flow->context, &flow->symbols, op);
-  const Function *function = callee ? map_get(&flow->functions, callee) : NULL;
-  return function && function->encrypted ? WALK_STOP : WALK_ADVANCE;
-}
-
 // An op of which nothing is known is harmless if it makes no ciphertext.
 static bool flow_through_other(Flow *flow, Op *op) {
-  if (walk_pre_order(op, stop_at_ciphertext, flow)) {
+  if (!makes_ciphertexts(flow, op)) {
     for (uint32_t i = 0; i < op->result_count && op->region_count; i++)
       *varies(flow, op_result(op, i)) = loops_from(&flow->iteration, 0);
     return true;

@@ -31,8 +31,7 @@ typedef struct {
 typedef struct Function {
   Op *op;
   bool encrypted; // it or a function that it calls handles ciphertexts
-  VEC(struct Function *) callers;
-  uint32_t unfinished_callees;
+  bool is_called, analysed;
   // Its parameters are the first unknowns, unless nothing calls it.
   Span unknowns, demands, calls, work;
   double runs; // in one run of the program
@@ -43,7 +42,7 @@ typedef struct {
   NoiseOptions options;
   NoiseReport *report;
   Arena arena;
-  SymbolTables symbols;
+  CallGraph graph;
   Iteration iteration;
   Weights weights;
   Fact *facts; // by value id
@@ -52,7 +51,7 @@ typedef struct {
   VEC(Form) demand_forms; // for each demand
   VEC(Call) calls;
   VEC(Work) work; // leveled
-  Map functions;  // Op -> Function
+  Function *functions; // one for each node of the graph
   Function *function;
 } Flow;
 
@@ -64,6 +63,9 @@ static inline LoopSet *varies(const Flow *flow, const Value *value) {
 }
 // A new unknown that stands for `value`, as a form.
 Form add_unknown(Flow *flow, Form value);
+
+// Whether the op, or anything that it holds or calls, makes a ciphertext.
+bool makes_ciphertexts(Flow *flow, Op *op);
 
 // These return false after an error.
 bool flow_through_block(Flow *flow, Block *block);

@@ -2,13 +2,12 @@
 
 #include "dialects/func/func.h"
 #include "dialects/scf/scf.h"
-#include "dialects/tensor/tensor.h"
 #include "passes/tfhe/noise/roles.h"
 
 typedef struct {
   KeyGroups *groups;
   Context *context;
-  SymbolTables *symbols;
+  CallGraph *graph;
   VEC(Op *) lookups; // keyswitches and bootstraps
 } Grouping;
 
@@ -68,19 +67,15 @@ static void unite_call(KeyGroups *groups, const Op *call, const Block *body) {
     unite(groups, op_result(call, i), op_operand(body->last, i));
 }
 
-Op *called_function(Context *context, SymbolTables *symbols, const Op *op) {
-  return op->kind == FUNC_CALL ? lookup_symbol(context, symbols, op, op_attr(op, "callee")) : NULL;
-}
-
 static WalkResult unite_around(Op *op, void *data) {
   Grouping *self = data;
   KeyGroups *groups = self->groups;
-  const Op *callee = called_function(self->context, self->symbols, op);
+  const CallNode *callee = op->kind == FUNC_CALL ? callee_of(self->graph, op) : NULL;
   Role role = role_of(op);
   if (role == ROLE_SWITCH || role == ROLE_ROTATE) {
     VEC_PUSH(&self->lookups, op);
-  } else if (callee && op_body(callee, 0)) {
-    unite_call(groups, op, op_body(callee, 0));
+  } else if (callee) {
+    unite_call(groups, op, op_body(callee->func, 0));
   } else if (op->kind == SCF_FOR) {
     for (uint32_t i = 0; i < op->result_count; i++) {
       unite(groups, op_result(op, i), for_init(op, i));
@@ -133,9 +128,9 @@ static WalkResult check_small_keys(Op *op, void *data) {
   return WALK_ADVANCE;
 }
 
-bool find_key_groups(KeyGroups *groups, Context *context, SymbolTables *symbols, Op *root) {
+bool find_key_groups(KeyGroups *groups, Context *context, CallGraph *graph, Op *root) {
   *groups = (KeyGroups){allocate_zeroed(context->value_count + UINT64_C(1), sizeof(KeyClass))};
-  Grouping self = {groups, context, symbols};
+  Grouping self = {groups, context, graph};
   walk_pre_order(root, unite_around, &self);
   link_small_keys(&self);
   bool sound = !self.lookups.count || walk_pre_order(root, check_small_keys, &self);

@@ -2,7 +2,7 @@
 // or calls join them. Only a lookup leads from one group to another.
 #pragma once
 
-#include "ir/symbols.h"
+#include "passes/transform/call_graph.h"
 
 typedef struct {
   uint32_t parent; // towards the value that stands for all that have the same key
@@ -19,7 +19,7 @@ typedef struct {
 
 // Reports a ciphertext under a small key that is not on its way from a keyswitch to a bootstrap.
 // `groups` must be freed either way.
-bool find_key_groups(KeyGroups *groups, Context *context, SymbolTables *symbols, Op *root);
+bool find_key_groups(KeyGroups *groups, Context *context, CallGraph *graph, Op *root);
 void key_groups_free(KeyGroups *groups);
 
 // These take values that were there when the groups were found. A ciphertext under a small key
@@ -28,6 +28,3 @@ uint32_t group_of(KeyGroups *groups, const Value *value);
 bool has_small_key(KeyGroups *groups, const Value *value);
 // For a ciphertext under a small key, the group that it was switched from.
 uint32_t group_before_keyswitch(KeyGroups *groups, const Value *value);
-
-// The function that a call names, or NULL for any other op.
-Op *called_function(Context *context, SymbolTables *symbols, const Op *op);
