@@ -7,7 +7,8 @@
 #include "passes/tfhe/from_fhe.h"
 #include "passes/tfhe/passes.h"
 
-// By width. Up to 16 bits they are Concrete's, so that a result that overflows wraps as it does there.
+// By width. Up to 16 bits they are Concrete's, so that a result that overflows wraps as it does
+// there.
 static const TfheResidues bases[MAX_CRT_WIDTH + 1] = {
     {1, {2}},
     {1, {2}},
@@ -167,21 +168,22 @@ static Value *build_crt_tables(Rewriter *rw, const Op *lookup) {
             {"modulusProduct", integer_attr(context, context->i32, product_of(basis))},
             {"isSigned", bool_attr(context, eint_is_signed(operand_type(lookup, 0)))});
   int64_t shape[] = {basis->count, INT64_C(1) << tfhe_index_bits(basis)};
-  return BUILD_WITH(rw, TFHE_ENCODE_LUT_FOR_CRT, tensor_type(context, shape, 2, context->i64), attrs,
-                    build_word_table(rw, lookup, residue_of(rw, 1, 0)));
+  return BUILD_WITH(rw, TFHE_ENCODE_LUT_FOR_CRT, tensor_type(context, shape, 2, context->i64),
+                    attrs, build_word_table(rw, lookup, residue_of(rw, 1, 0)));
 }
 
 static bool lower_lookup(Rewriter *rw, Op *op, Value **operands) {
   Context *context = rw->context;
   ValueRange residues = converted_operand(rw, 0);
   Value *tables = build_crt_tables(rw, op);
-  Value *input = build_from_elements(rw, residue_vector(rw, residues.items[0]->type), residues.items);
+  Value *input =
+      build_from_elements(rw, residue_vector(rw, residues.items[0]->type), residues.items);
   Attr *unchosen = integer_attr(context, context->i32, UNCHOSEN);
-  Attr *attrs = ATTRS(rw, {"ksk", key_attr(context, &tfhe_ksk_def, UNCHOSEN_KEY_ATTR)},
-                      {"bsk", key_attr(context, &tfhe_bsk_def, UNCHOSEN_KEY_ATTR)},
-                      {"pksk", key_attr(context, &tfhe_pksk_def, UNCHOSEN_KEY_ATTR)},
-                      {"cbsLevels", unchosen}, {"cbsBaseLog", unchosen},
-                      {"crtDecomposition", basis_attr(rw, false)});
+  Attr *attrs =
+      ATTRS(rw, {"ksk", key_attr(context, &tfhe_ksk_def, UNCHOSEN_KEY_ATTR)},
+            {"bsk", key_attr(context, &tfhe_bsk_def, UNCHOSEN_KEY_ATTR)},
+            {"pksk", key_attr(context, &tfhe_pksk_def, UNCHOSEN_KEY_ATTR)}, {"cbsLevels", unchosen},
+            {"cbsBaseLog", unchosen}, {"crtDecomposition", basis_attr(rw, false)});
   Value *output = BUILD_WITH(rw, TFHE_WOP_PBS_GLWE, input->type, attrs, input, tables);
   Value *results[TFHE_MAX_RESIDUES];
   for (uint32_t r = 0; r < residues.count; r++)

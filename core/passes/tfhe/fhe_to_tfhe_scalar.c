@@ -32,8 +32,9 @@ static bool keep_operands(Rewriter *rw, Op *op, Value **operands) {
 // A clear addend, moved to the bits where the result keeps its message. NULL if it cannot be.
 static Value *build_plaintext(Rewriter *rw, const Op *op, Value *clear) {
   Value *word = build_clear_word(rw, op, clear);
-  return word ? build_binary_with(rw, ARITH_SHLI, word, PADDING_BIT - eint_width(result_type(op, 0)))
-              : NULL;
+  return word
+             ? build_binary_with(rw, ARITH_SHLI, word, PADDING_BIT - eint_width(result_type(op, 0)))
+             : NULL;
 }
 
 static bool lower_add_eint_int(Rewriter *rw, Op *op, Value **operands) {
@@ -75,7 +76,8 @@ static Value *build_lookup(Rewriter *rw, Value *input, Value *table, uint32_t ou
   Value *polynomial = BUILD_WITH(rw, TFHE_ENCODE_EXPAND_LUT, unsized, expansion, table);
   Attr *keyswitch = ATTRS(rw, {"key", key_attr(context, &tfhe_ksk_def, UNCHOSEN_KEY_ATTR)});
   Value *switched = BUILD_WITH(rw, TFHE_KEYSWITCH_GLWE, input->type, keyswitch, input);
-  attrs = dictionary_set(context, attrs, "key", key_attr(context, &tfhe_bsk_def, UNCHOSEN_KEY_ATTR));
+  attrs =
+      dictionary_set(context, attrs, "key", key_attr(context, &tfhe_bsk_def, UNCHOSEN_KEY_ATTR));
   return BUILD_WITH(rw, TFHE_BOOTSTRAP_GLWE, input->type, attrs, switched, polynomial);
 }
 
@@ -95,7 +97,8 @@ static bool lower_lookup(Rewriter *rw, Op *op, Value **operands) {
 static Value *build_sign(Rewriter *rw, Value *input, uint32_t position, int64_t word) {
   Context *context = rw->context;
   Type *type = tensor_type(context, (int64_t[]){1}, 1, context->i64);
-  Value *table = build_constant(rw, dense_from_words(context, type, (uint64_t[]){(uint64_t)word}, 1));
+  Value *table =
+      build_constant(rw, dense_from_words(context, type, (uint64_t[]){(uint64_t)word}, 1));
   Value *top = build_with_word(rw, TFHE_MUL_GLWE_INT, input, power_of_two(PADDING_BIT - position));
   return build_lookup(rw, top, table, PADDING_BIT, false, NULL);
 }
@@ -146,7 +149,8 @@ static const Pattern patterns[] = {
     PATTERN(FHE_SUB_EINT_INT, lower_sub_eint_int, "Adds the shifted integer, negated in 64 bits."),
     PATTERN(FHE_SUB_INT_EINT, lower_sub_int_eint, "Subtracts from the shifted integer."),
     PATTERN(FHE_SUB_EINT, lower_sub_eint, "Negates and adds."),
-    PATTERN(FHE_MUL_EINT_INT, lower_mul_eint_int, "Multiplies by the integer, which is not shifted."),
+    PATTERN(FHE_MUL_EINT_INT, lower_mul_eint_int,
+            "Multiplies by the integer, which is not shifted."),
     PATTERN(FHE_APPLY_LOOKUP_TABLE, lower_lookup,
             "A keyswitch and a bootstrap. A signed input is first raised by half its range."),
     PATTERN(FHE_LSB, lower_lsb, "Moves the lowest bit to the top, and bootstraps its sign."),

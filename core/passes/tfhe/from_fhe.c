@@ -98,7 +98,8 @@ static bool convert_function(Rewriter *rw, Op *op, Value **operands) {
   Attr *attrs = encoded_function_attrs(rw, op, conversion_basis(rw));
   if (!convert_function_signature(rw, op, operands))
     return false;
-  set_attrs(rw, op, dictionary_set(rw->context, attrs, "function_type", op_attr(op, "function_type")));
+  set_attrs(rw, op,
+            dictionary_set(rw->context, attrs, "function_type", op_attr(op, "function_type")));
   return true;
 }
 

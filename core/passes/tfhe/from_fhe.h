@@ -8,7 +8,7 @@
 
 enum {
   MAX_LOWERED_WIDTH = 62, // a word also holds the padding bit, and half a step for rounding
-  MAX_CRT_WIDTH = 17,    // products of 16-bit values need one more bit
+  MAX_CRT_WIDTH = 17,     // products of 16-bit values need one more bit
 };
 
 #define DISMISS_ATTRIBUTES_OPTION                                                                  \

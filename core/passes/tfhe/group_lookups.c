@@ -52,7 +52,8 @@ static WalkResult find_siblings(Op *op, void *data) {
 
 static bool merge_siblings(Rewriter *rw, Op *const *ops, uint32_t count) {
   begin_step(rw, "group lookups", ops[0]);
-  Value **operands = SCRATCH_ARRAY(rw, Value *, count + 1), **yielded = SCRATCH_ARRAY(rw, Value *, count);
+  Value **operands = SCRATCH_ARRAY(rw, Value *, count + 1),
+        **yielded = SCRATCH_ARRAY(rw, Value *, count);
   Attr **maps = SCRATCH_ARRAY(rw, Attr *, count + 1);
   operands[0] = op_operand(ops[0], 0);
   maps[0] = affine_identity_map(rw->context, operands[0]->type->rank);
@@ -80,9 +81,10 @@ static bool run(Pass *pass) {
   Grouping self = {pass->context};
   walk_pre_order(pass->root, find_siblings, &self);
   bool succeeded = true;
-  VEC_FOR_EACH(siblings, &self.all) {
+  VEC_FOR_EACH (siblings, &self.all) {
     if ((*siblings)->count > 1)
-      succeeded = succeeded && merge_siblings(pass->rewriter, (*siblings)->items, (*siblings)->count);
+      succeeded =
+          succeeded && merge_siblings(pass->rewriter, (*siblings)->items, (*siblings)->count);
     VEC_FREE(*siblings);
   }
   VEC_FREE(&self.all);

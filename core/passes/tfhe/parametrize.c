@@ -48,14 +48,20 @@ static Attr *evaluation_key(Assignment *self, const TfheParameters *set, TfheKey
     index++;
   if (index == known->count)
     VEC_PUSH(known, spec);
-  KeyAttr key = {index, secret_key(self, spec.input_dimension), secret_key(self, spec.output_dimension),
-                 tfhe_polynomial_size(set->ring), set->ring.glwe_dimension, set->lwe_dimension,
-                 spec.decomposition.levels, spec.decomposition.base_log};
+  KeyAttr key = {index,
+                 secret_key(self, spec.input_dimension),
+                 secret_key(self, spec.output_dimension),
+                 tfhe_polynomial_size(set->ring),
+                 set->ring.glwe_dimension,
+                 set->lwe_dimension,
+                 spec.decomposition.levels,
+                 spec.decomposition.base_log};
   return key_attr(self->context, defs[spec.kind], key);
 }
 
 static Type *under_key(Assignment *self, Type *type, uint32_t dimension) {
-  return with_element_type(self->context, type, glwe_type(self->context, secret_key(self, dimension)));
+  return with_element_type(self->context, type,
+                           glwe_type(self->context, secret_key(self, dimension)));
 }
 
 static void assign_type(Assignment *self, Value *value) {
@@ -63,8 +69,9 @@ static void assign_type(Assignment *self, Value *value) {
     return;
   const TfheParameters *set = set_of(self, value);
   bool small = has_small_key(&self->plan.noise.keys, value);
-  set_type(self->rw, value,
-           under_key(self, value->type, small ? set->lwe_dimension : tfhe_big_dimension(set->ring)));
+  set_type(
+      self->rw, value,
+      under_key(self, value->type, small ? set->lwe_dimension : tfhe_big_dimension(set->ring)));
 }
 
 static WalkResult assign_types(Op *op, void *data) {
@@ -73,7 +80,7 @@ static WalkResult assign_types(Op *op, void *data) {
   for (uint32_t i = 0; i < op->result_count; i++)
     assign_type(self, op_result(op, i));
   for (uint32_t r = 0; r < op->region_count; r++)
-    FOR_EACH_BLOCK(block, &op->regions[r])
+    FOR_EACH_BLOCK (block, &op->regions[r])
       for (uint32_t i = 0; i < block->argument_count; i++)
         assign_type(self, block->arguments[i]);
   if (changes_key(role_of(op)))
@@ -88,7 +95,8 @@ static Attr *i32_attr(const Assignment *self, int64_t value) {
 }
 
 static Attr *keyswitch_key(Assignment *self, const TfheParameters *set, const Value *input) {
-  return evaluation_key(self, set, tfhe_keyswitch_spec(set, key_lwe_dimension(glwe_key(input->type))));
+  return evaluation_key(self, set,
+                        tfhe_keyswitch_spec(set, key_lwe_dimension(glwe_key(input->type))));
 }
 
 static Attr *with_wop_keys(Assignment *self, Attr *attrs, const TfheParameters *set,
@@ -118,8 +126,9 @@ static Value *sized_table(Assignment *self, Op *expansion, TfheRing ring) {
     Attr *attrs = dictionary_set(self->context, expansion->attrs, "polySize",
                                  i32_attr(self, tfhe_polynomial_size(ring)));
     rw->at = before_op(expansion);
-    *entry = BUILD_WITH(rw, TFHE_ENCODE_EXPAND_LUT, with_shape(self->context, type, shape, type->rank),
-                        attrs, op_operand(expansion, 0));
+    *entry =
+        BUILD_WITH(rw, TFHE_ENCODE_EXPAND_LUT, with_shape(self->context, type, shape, type->rank),
+                   attrs, op_operand(expansion, 0));
   }
   return *entry;
 }
@@ -136,7 +145,8 @@ static bool look_up_by_wop(Assignment *self, Op *op, const TfheParameters *set) 
   Attr *attrs = dictionary_merge(self->context, discardable_attrs(rw, op),
                                  ATTRS(rw, {"outputBits", op_attr(expansion, "outputBits")},
                                        {"isSigned", op_attr(expansion, "isSigned")}));
-  OpKind kind = op->kind == TFHE_BOOTSTRAP_GLWE ? TFHE_WIDE_LOOKUP_GLWE : TFHE_BATCHED_WIDE_LOOKUP_GLWE;
+  OpKind kind =
+      op->kind == TFHE_BOOTSTRAP_GLWE ? TFHE_WIDE_LOOKUP_GLWE : TFHE_BATCHED_WIDE_LOOKUP_GLWE;
   replace_op(rw, op,
              BUILD_WITH(rw, kind, result_type(op, 0), with_wop_keys(self, attrs, set, input), input,
                         op_operand(expansion, 0)));
@@ -198,20 +208,20 @@ static bool apply_plan(Assignment *self, Op *root) {
   Rewriter *rw = self->rw;
   if (!walk_pre_order(root, assign_types, self))
     return false;
-  VEC_FOR_EACH(op, &self->lookups) {
+  VEC_FOR_EACH (op, &self->lookups) {
     begin_step(rw, goes_by_wop(self, *op) ? "look up by WoP-PBS" : "choose evaluation keys", *op);
     bool assigned = assign_evaluation_keys(self, *op);
     if (!end_step(rw) || !assigned)
       return false;
   }
-  VEC_FOR_EACH(function, &self->functions) {
+  VEC_FOR_EACH (function, &self->functions) {
     begin_step(rw, "update signature", *function);
     assign_signature(self, *function);
     end_step(rw);
   }
   Type *f64 = float_type(self->context, float_format_named(text_of("f64")));
   Attr *probability = float_attr(self->context, f64, self->plan.solution.failure_probability);
-  VEC_FOR_EACH(function, &self->plan.noise.functions) {
+  VEC_FOR_EACH (function, &self->plan.noise.functions) {
     begin_step(rw, "note failure probability", *function);
     set_attr(rw, *function, TFHE_FAILURE_PROBABILITY, probability);
     end_step(rw);
@@ -266,7 +276,8 @@ const PassDef tfhe_circuit_parametrization_pass = {
 
 const PassDef tfhe_global_parametrization_pass = {
     .name = "tfhe-global-parametrization",
-    .doc = "As tfhe-circuit-solution-parametrization, with one parameter set for the whole program.",
+    .doc =
+        "As tfhe-circuit-solution-parametrization, with one parameter set for the whole program.",
     .options = (const OptionDef[]){PLAN_OPTIONS, {0}},
     .run = run,
     .whole_module = true,

@@ -15,7 +15,7 @@ static void merge_groups(NoiseReport *noise) {
     first->leveled_ops += first[i].leveled_ops;
   }
   noise->groups.count = 1;
-  VEC_FOR_EACH(demand, &noise->demands)
+  VEC_FOR_EACH (demand, &noise->demands)
     demand->from = demand->to = 0;
 }
 
@@ -28,9 +28,9 @@ static bool plan_with(KeyPlan *plan, Context *context, Op *root, const PlanOptio
   if (options->single_set || options->forced)
     merge_groups(noise);
   plan->set_of_group = allocate_zeroed(noise->groups.count, 1);
-  TfheProblem problem = {noise->demands.items, noise->demands.count,   noise->groups.items,
-                         noise->groups.count,  noise->residues,        options->failure_bound,
-                         options->key_budget,  wide_bits};
+  TfheProblem problem = {
+      noise->demands.items, noise->demands.count,   noise->groups.items, noise->groups.count,
+      noise->residues,      options->failure_bound, options->key_budget, wide_bits};
   plan->solution = options->forced ? tfhe_assess(&problem, &options->parameters)
                                    : tfhe_search(&problem, plan->set_of_group);
   return true;
@@ -55,7 +55,7 @@ static bool is_better(const KeyPlan *a, const KeyPlan *b) {
 // One bit for each width of native lookup.
 static uint32_t lookup_widths(const NoiseReport *noise) {
   uint32_t widths = 0;
-  VEC_FOR_EACH(demand, &noise->demands)
+  VEC_FOR_EACH (demand, &noise->demands)
     if (demand->kind == TFHE_DEMAND_LOOKUP)
       widths |= UINT32_C(1) << demand->bits;
   return widths;

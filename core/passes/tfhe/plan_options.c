@@ -12,11 +12,13 @@ static bool read_key_budget(uint64_t *budget, const Pass *pass) {
   char *suffix;
   double number = strtod(text, &suffix);
   for (uint32_t i = 0; i < LENGTH_OF(units); i++)
-    if (suffix != text && strcmp(suffix, units[i].suffix) == 0 && number >= 0 && number < 0x1p33 * 0x1p30 / units[i].bytes) {
+    if (suffix != text && strcmp(suffix, units[i].suffix) == 0 && number >= 0 &&
+        number < 0x1p33 * 0x1p30 / units[i].bytes) {
       *budget = (uint64_t)(number * units[i].bytes);
       return true;
     }
-  return error_at(pass->context, pass->loc, "key-budget must be a size such as 512MiB, not '%s'", text);
+  return error_at(pass->context, pass->loc, "key-budget must be a size such as 512MiB, not '%s'",
+                  text);
 }
 
 static bool read_small_number(uint32_t *number, Text text) {
@@ -43,7 +45,8 @@ static bool read_parameters(TfheParameters *parameters, const Pass *pass, Text l
   *parameters =
       (TfheParameters){{n[0], n[1]}, n[2], {n[3], n[4]}, {n[5], n[6]}, {n[7], n[8]}, {n[9], n[10]}};
   const char *problem = tfhe_check_parameters(parameters);
-  return !problem || error_at(pass->context, pass->loc, "these parameters cannot be used: %s", problem);
+  return !problem ||
+         error_at(pass->context, pass->loc, "these parameters cannot be used: %s", problem);
 }
 
 bool read_plan_options(PlanOptions *options, const Pass *pass) {
@@ -51,7 +54,8 @@ bool read_plan_options(PlanOptions *options, const Pass *pass) {
   *options = (PlanOptions){
       .failure_bound = option_number(pass, "p-error"),
       .max_trip_count = (double)option_integer(pass, "max-trip-count"),
-      .single_set = find_option(pass->def, text_of("single-set")) < 0 || option_bool(pass, "single-set"),
+      .single_set =
+          find_option(pass->def, text_of("single-set")) < 0 || option_bool(pass, "single-set"),
       .forced = parameters.length,
   };
   if (!(options->failure_bound > 0 && options->failure_bound < 1))

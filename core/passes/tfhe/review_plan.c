@@ -40,15 +40,17 @@ static void note_causes(const Review *review) {
   Context *context = review->context;
   double bits = review->demand ? amplification_bits(review->demand) : 0;
   if (bits >= 1)
-    note_at(context, review->loc,
-            "the arithmetic before it multiplies the noise by %s2^%.0f; smaller multipliers, "
-            "narrower types for those that are not constant, or a lookup on the way would lower that",
-            bits > 64 ? "more than " : "up to ", fmin(ceil(bits), 64));
+    note_at(
+        context, review->loc,
+        "the arithmetic before it multiplies the noise by %s2^%.0f; smaller multipliers, "
+        "narrower types for those that are not constant, or a lookup on the way would lower that",
+        bits > 64 ? "more than " : "up to ", fmin(ceil(bits), 64));
   if (review->plan->noise.assumed_loops.count)
-    note_at(context, review->plan->noise.assumed_loops.items[0]->loc,
-            "noise grows in this loop, which is taken to run %.0f times; give it constant bounds or "
-            "lower max-trip-count",
-            review->options->max_trip_count);
+    note_at(
+        context, review->plan->noise.assumed_loops.items[0]->loc,
+        "noise grows in this loop, which is taken to run %.0f times; give it constant bounds or "
+        "lower max-trip-count",
+        review->options->max_trip_count);
 }
 
 static bool report_misfit(const Review *review) {
@@ -95,7 +97,8 @@ static bool check_forced_shape(const Review *review) {
 
 static void warn(const Review *review, Loc loc, const char *code, const char *message) {
   Context *context = review->context;
-  report(&context->diagnostics, SEVERITY_WARNING, loc_position(context, loc), "%s", message)->code = code;
+  report(&context->diagnostics, SEVERITY_WARNING, loc_position(context, loc), "%s", message)->code =
+      code;
 }
 
 bool review_plan(const KeyPlan *plan, Context *context, const PlanOptions *options, Loc pass) {
@@ -115,11 +118,12 @@ bool review_plan(const KeyPlan *plan, Context *context, const PlanOptions *optio
                       solution->failure_probability, options->failure_bound, subject(&review)));
   else if (solution->verdict != TFHE_FITS)
     return report_misfit(&review);
-  VEC_FOR_EACH(loop, &plan->noise.assumed_loops)
-    warn(&review, (*loop)->loc, "assumed-trip-count",
-         arena_format(&context->arena,
-                      "noise grows with each iteration of this loop, whose trip count is not known; "
-                      "the parameters allow for %.0f (max-trip-count)",
-                      options->max_trip_count));
+  VEC_FOR_EACH (loop, &plan->noise.assumed_loops)
+    warn(
+        &review, (*loop)->loc, "assumed-trip-count",
+        arena_format(&context->arena,
+                     "noise grows with each iteration of this loop, whose trip count is not known; "
+                     "the parameters allow for %.0f (max-trip-count)",
+                     options->max_trip_count));
   return true;
 }

@@ -99,8 +99,7 @@ static bool can_share(const Op *a, const Op *b) {
 static WalkResult find_family(Op *op, void *data) {
   Rotations *self = data;
   const Attr *table = op->kind == TFHE_BOOTSTRAP_GLWE ? constant_table(op) : NULL;
-  if (!table || has_one_use(op_operand(op, 0)) ||
-      table->type->element_count >= 1 << TFHE_WIDE_BITS)
+  if (!table || has_one_use(op_operand(op, 0)) || table->type->element_count >= 1 << TFHE_WIDE_BITS)
     return WALK_ADVANCE;
   Family *family = map_get(&self->latest, op_operand(op, 0));
   if (!family || !can_share(family->ops.items[0], op)) {
@@ -125,13 +124,14 @@ static Value *build_polynomials(Rewriter *rw, Op *const *ops, uint32_t count) {
     if (output_bits(ops[i]) > output_bits(widest))
       widest = ops[i];
   uint32_t length = (uint32_t)constant_table(widest)->type->element_count;
-  uint64_t *words = SCRATCH_ARRAY(rw, uint64_t, count * length);
+  uint64_t *words = SCRATCH_ARRAY(rw, uint64_t, count *length);
   for (uint32_t i = 0; i < count; i++)
     for (uint32_t j = 0; j < length; j++)
       words[i * length + j] = dense_word(constant_table(ops[i]), j)
                               << (output_bits(widest) - output_bits(ops[i]));
   Type *rows = tensor_type(context, (int64_t[]){count, length}, 2, context->i64);
-  Value *tables = build_constant(rw, dense_from_words(context, rows, words, (uint64_t)count * length));
+  Value *tables =
+      build_constant(rw, dense_from_words(context, rows, words, (uint64_t)count * length));
   return BUILD_WITH(rw, TFHE_ENCODE_EXPAND_LUT,
                     with_shape(context, rows, (int64_t[]){count, DYNAMIC_SIZE}, 2),
                     table_expansion(widest)->attrs, tables);
@@ -141,9 +141,9 @@ static void share_rotation(Rewriter *rw, Op *const *ops, uint32_t count) {
   begin_step(rw, "share blind rotation", ops[0]);
   Type *type = result_type(ops[0], 0);
   Value *polynomials = build_polynomials(rw, ops, count);
-  Value *results =
-      BUILD_WITH(rw, TFHE_MULTI_BOOTSTRAP_GLWE, tensor_type(rw->context, (int64_t[]){count}, 1, type),
-                 ATTRS(rw, {"key", op_attr(ops[0], "key")}), op_operand(ops[0], 0), polynomials);
+  Value *results = BUILD_WITH(
+      rw, TFHE_MULTI_BOOTSTRAP_GLWE, tensor_type(rw->context, (int64_t[]){count}, 1, type),
+      ATTRS(rw, {"key", op_attr(ops[0], "key")}), op_operand(ops[0], 0), polynomials);
   for (uint32_t i = 0; i < count; i++) {
     Op *expansion = table_expansion(ops[i]);
     rw->loc = ops[i]->loc;
@@ -160,7 +160,7 @@ static void share_rotation(Rewriter *rw, Op *const *ops, uint32_t count) {
 // rotations as far as that stays within `limit`, and returns whether any reached it.
 static bool share_up_to(Rotations *self, uint32_t limit) {
   bool reached = false;
-  VEC_FOR_EACH(entry, &self->families) {
+  VEC_FOR_EACH (entry, &self->families) {
     const Family *family = *entry;
     uint32_t most = family->bits < limit ? MIN(1U << (limit - family->bits), TFHE_MAX_OUTPUTS) : 1;
     for (uint32_t first = 0; most > 1 && first + 1 < family->ops.count; first += most) {
@@ -196,11 +196,11 @@ static bool run_share_rotations(Pass *pass) {
   Rotations self = {pass->rewriter};
   walk_pre_order(pass->root, find_family, &self);
   bool any = false;
-  VEC_FOR_EACH(family, &self.families)
+  VEC_FOR_EACH (family, &self.families)
     any |= (*family)->ops.count > 1;
   if (any)
     share_up_to(&self, best_limit(&self, pass, &options));
-  VEC_FOR_EACH(family, &self.families)
+  VEC_FOR_EACH (family, &self.families)
     VEC_FREE(&(*family)->ops);
   VEC_FREE(&self.families);
   map_free(&self.latest);

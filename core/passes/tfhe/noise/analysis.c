@@ -41,7 +41,7 @@ static Form form_at_call(Flow *flow, const Function *callee, Form form, const Fo
   for (Term *term = terms; term < terms + form.count; term++)
     if (term->origin != ORIGIN_UNKNOWN)
       *term = (Term){term->origin, flow->source_count, flow->source_count, term->independent,
-                     term->l1, term->l2, loops & ~DEEP_LOOPS};
+                     term->l1,     term->l2,           loops & ~DEEP_LOOPS};
   return form_substitute(&flow->arena, form, callee->unknowns.first,
                          op_body(callee->op, 0)->argument_count, arguments);
 }
@@ -186,7 +186,7 @@ static void resolve_function(Flow *flow, Function *function) {
 
 static bool analyze_functions(Flow *flow) {
   const CallGraph *graph = &flow->graph;
-  VEC_FOR_EACH(entry, &graph->callees_first) {
+  VEC_FOR_EACH (entry, &graph->callees_first) {
     Op *op = (*entry)->func;
     Function *function = function_of(flow, *entry);
     *function = (Function){op, .is_called = (*entry)->use_count};

@@ -44,7 +44,7 @@ static bool reads_where_it_writes(const Flow *flow, const Cell *cell, const Term
 }
 
 static void note_assumed_loop(const Flow *flow, Cell *cell, LoopSet loops) {
-  VEC_FOR_EACH(loop, &flow->iteration.open)
+  VEC_FOR_EACH (loop, &flow->iteration.open)
     if (loop->assumed && (loop->bit & loops))
       cell->assumed_loop = loop->op;
 }
@@ -156,4 +156,3 @@ void solve_cells(Flow *flow, CarriedValues *carried) {
       VEC_PUSH(&report->assumed_loops, loop);
   }
 }
-

@@ -29,7 +29,8 @@ static void flow_through_arithmetic(Flow *flow, Op *op, Role role) {
     fact.copies |= other->copies;
   } else {
     const Weight *weight = weight_of(&flow->weights, op_operand(op, 1));
-    double magnitude = weight ? weight->largest : largest_magnitude(&flow->weights, op_operand(op, 1));
+    double magnitude =
+        weight ? weight->largest : largest_magnitude(&flow->weights, op_operand(op, 1));
     fact.form = form_scale(&flow->arena, fact.form, magnitude, weight);
   }
   if (is_shaped(result->type) && !is_shaped(input->type))
@@ -221,7 +222,7 @@ static bool flow_through_op(Flow *flow, Op *op) {
 }
 
 bool flow_through_block(Flow *flow, Block *block) {
-  FOR_EACH_OP(op, block) {
+  FOR_EACH_OP (op, block) {
     LoopSet loops = operands_vary(flow, op, 0);
     for (uint32_t i = 0; i < op->result_count; i++)
       *varies(flow, op_result(op, i)) = loops;

@@ -50,7 +50,7 @@ typedef struct {
   VEC(Form) unknowns;     // what each stands for, in terms of earlier ones
   VEC(Form) demand_forms; // for each demand
   VEC(Call) calls;
-  VEC(Work) work; // leveled
+  VEC(Work) work;      // leveled
   Function *functions; // one for each node of the graph
   Function *function;
 } Flow;

@@ -52,7 +52,7 @@ static void unite_all(KeyGroups *groups, const Op *op) {
   for (uint32_t i = 0; i < op->result_count; i++)
     gather(groups, &first, op_result(op, i));
   for (uint32_t r = 0; r < op->region_count; r++)
-    FOR_EACH_BLOCK(block, &op->regions[r]) {
+    FOR_EACH_BLOCK (block, &op->regions[r]) {
       for (uint32_t i = 0; i < block->argument_count; i++)
         gather(groups, &first, block->arguments[i]);
       for (uint32_t i = 0; block->last && i < block->last->operand_count; i++)
@@ -92,10 +92,11 @@ static WalkResult unite_around(Op *op, void *data) {
   return WALK_ADVANCE;
 }
 
-// Small keys are noted only once their classes are complete; what is united after that is not small.
+// Small keys are noted only once their classes are complete; what is united after that is not
+// small.
 static void link_small_keys(Grouping *self) {
   KeyGroups *groups = self->groups;
-  VEC_FOR_EACH(op, &self->lookups) {
+  VEC_FOR_EACH (op, &self->lookups) {
     Value *input = op_operand(*op, 0), *output = op_result(*op, 0);
     if (role_of(*op) == ROLE_SWITCH)
       gather(groups, &class_of(groups, output)->switched_from, input);

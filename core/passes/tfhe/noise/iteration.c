@@ -25,7 +25,7 @@ LoopSet loops_from(const Iteration *iteration, uint32_t depth) {
 
 double trips_of(const Iteration *iteration, LoopSet loops) {
   double trips = 1;
-  VEC_FOR_EACH(loop, &iteration->open)
+  VEC_FOR_EACH (loop, &iteration->open)
     if (loop->bit & loops)
       trips = fmin(trips * loop->trips, HUGE_COUNT);
   return trips;
@@ -106,7 +106,7 @@ static bool add_value(Linearizer *self, const Value *value, double factor) {
 
 static LoopSet loops_around(const Iteration *iteration, const Value *value) {
   LoopSet loops = 0;
-  VEC_FOR_EACH(loop, &iteration->open) {
+  VEC_FOR_EACH (loop, &iteration->open) {
     if (!defined_inside(value, loop->op))
       break;
     loops |= loop->bit;

@@ -36,14 +36,15 @@ static bool describe_crt(Flow *flow, Op *op, TfheDemand *demand) {
   TfheResidues residues = {MIN(moduli->count, TFHE_MAX_RESIDUES)};
   for (uint32_t i = 0; i < residues.count; i++)
     residues.moduli[i] = (uint32_t)attr_integer(moduli->items[i]);
-  const char *problem =
-      moduli->count > TFHE_MAX_RESIDUES ? "there are too many moduli" : tfhe_check_residues(&residues);
+  const char *problem = moduli->count > TFHE_MAX_RESIDUES ? "there are too many moduli"
+                                                          : tfhe_check_residues(&residues);
   if (problem)
     return op_error(flow->context, op, "cannot be run: %s", problem);
   TfheResidues *shared = &flow->report->residues;
   if (shared->count && memcmp(shared, &residues, sizeof residues) != 0)
-    return op_error(flow->context, op, "has other moduli than an earlier lookup; one basis must "
-                                       "serve the whole program");
+    return op_error(flow->context, op,
+                    "has other moduli than an earlier lookup; one basis must "
+                    "serve the whole program");
   *shared = residues;
   demand->kind = TFHE_DEMAND_CRT_LOOKUP;
   demand->count /= residues.count;
@@ -71,8 +72,9 @@ bool flow_through_lookup(Flow *flow, Op *op) {
   bool wide = role == ROLE_CRT || demand.bits >= flow->options.wide_bits;
   // The results of one rotation, or of one set of extracted bits, are correlated.
   bool independent = !read->copies && role != ROLE_CRT && demand.outputs <= 1;
-  Form form = form_of_source(&flow->arena, wide ? ORIGIN_WIDE : ORIGIN_BOOTSTRAP,
-                             flow->source_count++, independent, *varies(flow, result) & ~DEEP_LOOPS);
+  Form form =
+      form_of_source(&flow->arena, wide ? ORIGIN_WIDE : ORIGIN_BOOTSTRAP, flow->source_count++,
+                     independent, *varies(flow, result) & ~DEEP_LOOPS);
   *fact_of(flow, result) = (Fact){form, .copies = read->copies};
   return true;
 }

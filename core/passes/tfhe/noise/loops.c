@@ -32,7 +32,9 @@ static bool is_threaded(const Flow *flow, const Op *loop, uint32_t i) {
          result->uses->owner->kind == SCF_YIELD;
 }
 
-static bool generates(const Op *op) { return op->kind == TENSOR_GENERATE || op->kind == TENSOR_PAD; }
+static bool generates(const Op *op) {
+  return op->kind == TENSOR_GENERATE || op->kind == TENSOR_PAD;
+}
 
 // Gives each carried value its cell. The initial values are the op's last operands, and the carried
 // ones the last arguments of its first region.
@@ -41,7 +43,8 @@ static void open_cells(Flow *flow, CarriedValues *carried, LoopSet bit) {
   const Block *body = op_body(op, 0);
   LoopSet indices = loops_from(&flow->iteration, 0);
   if (op->kind == SCF_FOR)
-    indices = bit | *varies(flow, op_operand(op, FOR_LOWER)) | *varies(flow, op_operand(op, FOR_STEP));
+    indices =
+        bit | *varies(flow, op_operand(op, FOR_LOWER)) | *varies(flow, op_operand(op, FOR_STEP));
   for (uint32_t i = 0; i < body->argument_count; i++)
     *varies(flow, body->arguments[i]) = indices;
   carried->cells = ARENA_ARRAY(&flow->arena, Cell, carried->count);
@@ -109,14 +112,16 @@ static Fact final_state(Flow *flow, const CarriedValues *carried, uint32_t i) {
   if (is_threaded(flow, op, i))
     return *fact_of(flow, for_init(op, i));
   if (op->kind != SCF_WHILE)
-    return (Fact){flow->unknowns.items[carried->first_unknown + i], .copies = carried->cells[i].copies};
+    return (Fact){flow->unknowns.items[carried->first_unknown + i],
+                  .copies = carried->cells[i].copies};
   Form form = fact_of(flow, op_operand(op_body(op, 0)->last, 1 + i))->form;
   form = collect_iterations(flow, form, flow->iteration.open.count - 1, 0);
   return (Fact){with_cells(flow, carried, form), .copies = is_shaped(result_type(op, i))};
 }
 
 bool flow_through_loop(Flow *flow, Op *op) {
-  CarriedValues carried = {op, .count = op->kind == SCF_WHILE ? op->operand_count : op->result_count};
+  CarriedValues carried = {op,
+                           .count = op->kind == SCF_WHILE ? op->operand_count : op->result_count};
   bound_trips(flow, &carried);
   // The condition of an scf.while runs once more than its body.
   double trips = carried.trips + (op->kind == SCF_WHILE);
