@@ -1,6 +1,7 @@
 // One run, phase by phase: inputs, keys, encryption, evaluation, decryption.
 #include "eval/engine.h"
 #include "eval/probes.h"
+#include "eval/timeline.h"
 
 typedef struct {
   Engine *engine;
@@ -11,6 +12,7 @@ typedef struct {
   Plain *inputs;
   Datum *arguments, *results;
   Probes probes;
+  Timeline timeline;
   uint32_t keys_generated, workers_used;
   double keygen_ms, encrypt_ms, eval_ms, decrypt_ms;
 } Run;
@@ -54,7 +56,10 @@ static bool evaluate(Run *run) {
   control_begin(run->options->control, PHASE_EVALUATE, countable ? (uint32_t)cost.lookups : 0);
   pool_take_workers_used(run->engine->pool);
   double start = now_ms();
+  if (run->options->timeline)
+    timeline_start(&run->timeline, run->engine->pool);
   bool done = machine_run(&run->machine, run->arguments, run->results);
+  timeline_stop(&run->timeline);
   run->eval_ms = now_ms() - start;
   run->workers_used = pool_take_workers_used(run->engine->pool);
   return done;
@@ -108,6 +113,8 @@ static bool run_phases(Run *run, Context *context, Json *json) {
   write_stats(run, json);
   if (run->options->probes)
     probes_write(&run->probes, context, json);
+  if (run->options->timeline)
+    timeline_write(&run->timeline, json);
   return true;
 }
 
@@ -133,6 +140,7 @@ static bool run_prepared(Run *run, Context *context, Json *json) {
   bool done = run_phases(run, context, json);
 
   VEC_FREE(&run->probes.probes);
+  timeline_free(&run->timeline);
   for (uint32_t i = 0; i < signature->arguments.count; i++)
     VEC_FREE(&run->inputs[i].numbers);
   eval_end(&run->eval, NULL);

@@ -44,6 +44,6 @@ bool plan_run(Engine *engine, Context *context, Op *module, const RunOptions *op
 //         threads, workersUsed, failureProbability, seeded}
 // probes: [{op, name, line, column, executions, budget, samples: [{value, noise}]}], if asked for;
 //   noise and budget are fractions of the torus
-// timeline: [{worker, op, startMs, endMs}], if asked for
+// timeline: [{worker, startMs, endMs}], if asked for: each piece of work on the pool
 bool run_module(Engine *engine, Context *context, Op *module, const RunOptions *options,
                 Json *json);
