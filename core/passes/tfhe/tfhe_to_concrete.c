@@ -27,7 +27,7 @@ static Type *convert_ciphertexts(Rewriter *rw, Type *type) {
   return tensor_type(rw->context, shape, type->rank + 1, rw->context->i64);
 }
 
-void replace_keeping_attrs(Rewriter *rw, Op *op, Value *value) {
+void replace_with_words(Rewriter *rw, Op *op, Value *value) {
   Attr *attrs = discardable_attrs(rw, op);
   if (attrs)
     set_attrs(rw, value->op, dictionary_merge(rw->context, attrs, value->op->attrs));
@@ -35,14 +35,14 @@ void replace_keeping_attrs(Rewriter *rw, Op *op, Value *value) {
 }
 
 static bool zero_to_constant(Rewriter *rw, Op *op, Value **operands) {
-  replace_keeping_attrs(rw, op, build_integer(rw, convert_type(rw, result_type(op, 0)), 0));
+  replace_with_words(rw, op, build_integer(rw, convert_type(rw, result_type(op, 0)), 0));
   return true;
 }
 
 static bool negate_and_add(Rewriter *rw, Op *op, Value **operands) {
   Type *type = operands[1]->type;
   Value *negated = BUILD(rw, CONCRETE_NEGATE_LWE, type, operands[1]);
-  replace_keeping_attrs(rw, op, BUILD(rw, CONCRETE_ADD_PLAINTEXT_LWE, type, negated, operands[0]));
+  replace_with_words(rw, op, BUILD(rw, CONCRETE_ADD_PLAINTEXT_LWE, type, negated, operands[0]));
   return true;
 }
 
@@ -50,7 +50,7 @@ static bool repeat_ciphertext(Rewriter *rw, Op *op, Value **operands) {
   Type *type = convert_type(rw, result_type(op, 0));
   Value *count = has_static_shape(type) ? NULL : build_dim(rw, operands[1], 0);
   Value *batch = build_repeated_row(rw, type, &count, operands[0]);
-  replace_keeping_attrs(rw, op, BUILD(rw, rw->pattern->to, type, batch, operands[1]));
+  replace_with_words(rw, op, BUILD(rw, rw->pattern->to, type, batch, operands[1]));
   return true;
 }
 

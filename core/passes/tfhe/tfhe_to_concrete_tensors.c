@@ -8,13 +8,13 @@
 static int64_t row_words(const Type *type) { return type->shape[type->rank - 1]; }
 
 static bool extract_row(Rewriter *rw, Op *op, Value **operands) {
-  replace_keeping_attrs(rw, op,
-                        build_extract_row(rw, operands[0], operands + 1, op->operand_count - 1));
+  replace_with_words(rw, op,
+                     build_extract_row(rw, operands[0], operands + 1, op->operand_count - 1));
   return true;
 }
 
 static bool insert_row(Rewriter *rw, Op *op, Value **operands) {
-  replace_keeping_attrs(
+  replace_with_words(
       rw, op, build_insert_row(rw, operands[0], operands[1], operands + 2, op->operand_count - 2));
   return true;
 }
@@ -42,7 +42,7 @@ static bool insert_each_row(Rewriter *rw, Op *op, Value **operands) {
     }
     tensor = build_insert_slice(rw, operands[i], tensor, &slice);
   }
-  replace_keeping_attrs(rw, op, tensor);
+  replace_with_words(rw, op, tensor);
   return true;
 }
 
@@ -137,7 +137,7 @@ static Value *build_generated_rows(Rewriter *rw, Op *op, Value *const *sizes) {
 
 static void replace_with_rows(Rewriter *rw, Op *op, Value *rows) {
   if (rows->type->rank > 1)
-    replace_keeping_attrs(rw, op, rows);
+    replace_with_words(rw, op, rows);
   else
     replace_op(rw, op, rows);
 }
@@ -174,7 +174,7 @@ static bool pad_with_rows(Rewriter *rw, Op *op, Value **operands) {
     sizes[dynamic++] = build_binary(rw, ARITH_ADDI, padding, build_mixed(rw, inside.sizes[axis]));
   }
   Value *padded = build_generated_rows(rw, op, sizes);
-  replace_keeping_attrs(rw, op, build_insert_slice(rw, operands[0], padded, &inside));
+  replace_with_words(rw, op, build_insert_slice(rw, operands[0], padded, &inside));
   return true;
 }
 
