@@ -23,16 +23,50 @@ static inline bool can_fold(const Op *op) {
 }
 bool fold_and_replace(Rewriter *rw, Op *op, Value **operands);
 
-// Calls `rewrite` as one step, that of `pattern` or, if that is NULL, of a fold, and takes back
-// what it changed if it declines. `rewrite` gets the op's own operands.
-bool attempt_rewrite(Engine *engine, const Pattern *pattern, Op *op, RewriteFunction rewrite);
+// Calls `rewrite` under the eye of the checking mode.
+bool checked_rewrite(Engine *engine, RewriteFunction rewrite, Op *op, Value **operands);
 
-// The checking mode's view of the IR around an op, from before an attempt.
+// Most attempts decline at once, so those on one op share a step, which is named after the last.
 typedef struct {
-  Op *scope;
-  uint64_t fingerprint;
-  uint32_t journal_length;
-} Snapshot;
+  Engine *engine;
+  Op *op;
+  Value **operands;
+  const Pattern *outer_pattern;
+  uint32_t journal_length, lineage_length;
+} Trial;
 
-Snapshot take_snapshot(Engine *engine, Op *op);
-void check_attempt(Engine *engine, const Snapshot *before, bool applied);
+Trial begin_trial(Engine *engine, Op *op);
+void take_back_attempt(const Trial *trial);
+// False if the rewriter has failed.
+bool end_trial(const Trial *trial);
+
+// Calls `rewrite` on behalf of `pattern` or, if that is NULL, of the op's fold, with the op's own
+// operands. What it changed is taken back if it declines. Once one applies, no other may follow.
+static inline bool attempt_rewrite(const Trial *trial, const Pattern *pattern,
+                                   RewriteFunction rewrite) {
+  Engine *engine = trial->engine;
+  Rewriter *rw = &engine->rw;
+  Op *op = trial->op;
+  if (engine->step_depth == 1)
+    engine->step = pattern ? (Step){STEP_PATTERN, .pattern = pattern, .root = op}
+                           : (Step){STEP_FOLD, .label = "fold", .root = op};
+  rw->pattern = pattern;
+  rw->at = before_op(op);
+  rw->loc = op->loc;
+  engine->reason.text = NULL;
+  for (uint32_t i = 0; i < op->operand_count; i++)
+    trial->operands[i] = op_operand(op, i);
+  bool applied = UNLIKELY(engine->options.checking)
+                     ? checked_rewrite(engine, rewrite, op, trial->operands)
+                     : rewrite(rw, op, trial->operands);
+  if (applied || rw->failed)
+    return !rw->failed;
+  if (UNLIKELY(engine->journal.count != trial->journal_length))
+    take_back_attempt(trial);
+  if (pattern && rw->wants_reasons)
+    notify(engine, PATTERN_DECLINED, op, NULL);
+  return false;
+}
+
+// A single attempt, in a step of its own.
+bool attempt_once(Engine *engine, const Pattern *pattern, Op *op, RewriteFunction rewrite);

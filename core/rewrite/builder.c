@@ -113,10 +113,11 @@ Value *materialize_constant(Rewriter *rw, const Dialect *dialect, Attr *value, T
 
 Attr *make_attrs(Rewriter *rw, const AttrEntry *entries, uint32_t count) {
   NamedAttr *named = SCRATCH_ARRAY(rw, NamedAttr, count);
+  uint32_t present = 0;
   for (uint32_t i = 0; i < count; i++)
-    named[i] = (NamedAttr){name_of(rw->context, entries[i].name), entries[i].value};
-  Attr *attrs = dictionary_attr(rw->context, named, count);
-  return attrs && attrs->count ? attrs : NULL;
+    if (entries[i].value)
+      named[present++] = (NamedAttr){name_of(rw->context, entries[i].name), entries[i].value};
+  return present ? dictionary_attr(rw->context, named, present) : NULL;
 }
 
 Attr *filter_attrs(Rewriter *rw, const Op *op, AttrFilter keep, const void *data) {

@@ -44,7 +44,14 @@ static uint64_t fingerprint(Op *scope) {
   return hash;
 }
 
-Snapshot take_snapshot(Engine *engine, Op *op) {
+// The IR around an op, before an attempt.
+typedef struct {
+  Op *scope;
+  uint64_t fingerprint;
+  uint32_t journal_length;
+} Snapshot;
+
+static Snapshot take_snapshot(Engine *engine, Op *op) {
   Op *scope = op_parent(op) ? op_parent(op) : op;
   while (!op_has_trait(scope, ISOLATED) && op_parent(scope))
     scope = op_parent(scope);
@@ -58,7 +65,7 @@ static bool verifies_quietly(Context *context, Op *scope) {
   return valid;
 }
 
-void check_attempt(Engine *engine, const Snapshot *before, bool applied) {
+static void check_attempt(Engine *engine, const Snapshot *before, bool applied) {
   Context *context = engine->rw.context;
   uint32_t start = before->journal_length, end = engine->journal.count;
   // A conversion's IR is not valid until it ends, and its patterns may build before they decline.
@@ -80,4 +87,12 @@ void check_attempt(Engine *engine, const Snapshot *before, bool applied) {
     fault(engine, "bad-pattern", NULL, "left the IR invalid");
     verify(context, before->scope);
   }
+}
+
+bool checked_rewrite(Engine *engine, RewriteFunction rewrite, Op *op, Value **operands) {
+  Snapshot before = take_snapshot(engine, op);
+  bool applied = rewrite(&engine->rw, op, operands);
+  if (!engine->rw.failed)
+    check_attempt(engine, &before, applied);
+  return applied;
 }

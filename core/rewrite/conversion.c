@@ -114,7 +114,7 @@ static bool legalize_with(ConversionRun *run, Op *op, const Pattern *pattern) {
   }
   run->first_touched = first;
   Checkpoint start = checkpoint(rw);
-  bool applied = attempt_rewrite(engine, pattern, op, rewrite_converted);
+  bool applied = attempt_once(engine, pattern, op, rewrite_converted);
   Op *stuck = NULL;
   if (applied) {
     bool made_step = engine->record.steps.count > start.steps;

@@ -84,6 +84,8 @@ static inline bool is_new_in_step(const Engine *engine, const Op *op) {
 // steps.c. Each `open_step` is matched by an `end_step`.
 
 void open_step(Engine *engine, Step step);
+// Undoes and forgets the entries past `length`.
+void rewind_journal(Engine *engine, uint32_t length);
 // Makes a step of the changes made outside any, if there are some.
 void close_loose_changes(Engine *engine);
 

@@ -35,14 +35,20 @@ static bool fold_by_traits(Fold *fold, Op *op) {
          fold_to_value(fold, op_has_trait(op, IDEMPOTENT) ? operand : op_operand(inner, 0));
 }
 
-static Fold start_fold(Rewriter *rw, const Op *op) {
-  Attr **constants = SCRATCH_ARRAY(rw, Attr *, op->operand_count);
-  Fold fold = {rw->context,
-               rw,
-               constants,
-               true,
-               SCRATCH_ARRAY(rw, FoldResult, op->result_count),
-               .result_capacity = op->result_count};
+// Spares all but the largest ops any scratch memory.
+typedef struct {
+  Attr *constants[8];
+  FoldResult results[2];
+} FoldSpace;
+
+static Fold start_fold(Rewriter *rw, const Op *op, FoldSpace *space) {
+  Attr **constants = op->operand_count <= LENGTH_OF(space->constants)
+                         ? space->constants
+                         : SCRATCH_ARRAY(rw, Attr *, op->operand_count);
+  FoldResult *results = op->result_count <= LENGTH_OF(space->results)
+                            ? space->results
+                            : SCRATCH_ARRAY(rw, FoldResult, op->result_count);
+  Fold fold = {rw->context, rw, constants, true, results, .result_capacity = op->result_count};
   for (uint32_t i = 0; i < op->operand_count; i++) {
     constants[i] = constant_of(op_operand(op, i));
     fold.all_constant &= constants[i] != NULL;
@@ -88,7 +94,8 @@ static bool materialize_results(const Fold *fold, Op *op, ValueRange *values) {
 FoldOutcome try_fold(Rewriter *rw, Op *op, ValueRange *values) {
   if (!can_fold(op) || !check_op(engine_of(rw), op, "folds"))
     return NOT_FOLDED;
-  Fold fold = start_fold(rw, op);
+  FoldSpace space;
+  Fold fold = start_fold(rw, op, &space);
   bool (*hook)(Fold *, Op *) = op->info->def->fold;
   if (!hook || !hook(&fold, op)) {
     fold.result_count = 0;
@@ -112,7 +119,7 @@ bool fold_and_replace(Rewriter *rw, Op *op, Value **operands) {
 }
 
 FoldOutcome fold_op(Rewriter *rw, Op *op) {
-  if (!can_fold(op) || !attempt_rewrite(engine_of(rw), NULL, op, fold_and_replace))
+  if (!can_fold(op) || !attempt_once(engine_of(rw), NULL, op, fold_and_replace))
     return NOT_FOLDED;
   return op_is_dead(op) ? FOLDED_AWAY : FOLDED_IN_PLACE;
 }

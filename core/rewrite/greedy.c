@@ -79,22 +79,21 @@ static void record_decline(Engine *engine, const Pattern *pattern, Op *op) {
   }
 }
 
-// What a rewrite changed before it declined is gone, and must not bring its op back for ever.
-static bool attempt(Driver *driver, const Pattern *pattern, Op *op) {
-  Engine *engine = driver->engine;
-  uint32_t stacked = driver->worklist.stack.count, deferred = driver->worklist.deferred.count;
-  if (attempt_rewrite(engine, pattern, op, pattern ? pattern->rewrite : fold_and_replace)) {
-    if (++driver->rewrites > driver->rewrite_budget)
-      report_limit(driver, true, op, "rewrite", (int64_t)driver->rewrite_budget);
-    return true;
-  }
-  worklist_truncate(&driver->worklist, stacked, deferred);
-  if (pattern && engine->options.recording)
-    record_decline(engine, pattern, op);
-  return false;
-}
-
 typedef enum { UNCHANGED, SIMPLIFIED, REWRITTEN } Visit;
+
+static Visit try_each(Driver *driver, const Trial *trial, bool fold,
+                      const Pattern *const *patterns) {
+  Engine *engine = driver->engine;
+  if (fold && attempt_rewrite(trial, NULL, fold_and_replace))
+    return SIMPLIFIED;
+  for (; *patterns && !engine->rw.failed; patterns++) {
+    if (attempt_rewrite(trial, *patterns, (*patterns)->rewrite))
+      return REWRITTEN;
+    if (engine->options.recording)
+      record_decline(engine, *patterns, trial->op);
+  }
+  return UNCHANGED;
+}
 
 static Visit visit_op(Driver *driver, Op *op) {
   Engine *engine = driver->engine;
@@ -102,13 +101,21 @@ static Visit visit_op(Driver *driver, Op *op) {
     erase_dead_op(engine, op);
     return SIMPLIFIED;
   }
-  if (!driver->config->no_folding && can_fold(op) && attempt(driver, NULL, op))
-    return SIMPLIFIED;
-  const Pattern *const *pattern = patterns_for(engine, &driver->patterns, op);
-  for (; *pattern && !engine->rw.failed; pattern++)
-    if (attempt(driver, *pattern, op))
-      return REWRITTEN;
-  return UNCHANGED;
+  bool fold = !driver->config->no_folding && can_fold(op);
+  const Pattern *const *patterns = patterns_for(engine, &driver->patterns, op);
+  if (!fold && !*patterns)
+    return UNCHANGED;
+  uint32_t stacked = driver->worklist.stack.count, deferred = driver->worklist.deferred.count;
+  Trial trial = begin_trial(engine, op);
+  Visit visit = try_each(driver, &trial, fold, patterns);
+  if (!end_trial(&trial))
+    return visit;
+  // What a pattern changed before it declined is gone, and must not bring its op back for ever.
+  if (visit == UNCHANGED)
+    worklist_truncate(&driver->worklist, stacked, deferred);
+  else if (++driver->rewrites > driver->rewrite_budget)
+    report_limit(driver, true, op, "rewrite", (int64_t)driver->rewrite_budget);
+  return visit;
 }
 
 // Returns whether anything changed. Work is left only at the rewrite limit or after an error.
@@ -138,10 +145,9 @@ static void seed_op(Driver *driver, Op *op, Region *home) {
     return;
   if (config->top_down)
     worklist_push(&driver->worklist, op);
-  if (op->region_count) {
-    op->flags &= ~(uint32_t)OP_WOKEN_MASK;
+  op->flags &= ~(uint32_t)OP_WOKEN_MASK;
+  if (op->region_count)
     seed_regions(driver, op, home);
-  }
   if (!config->top_down)
     worklist_push(&driver->worklist, op);
 }

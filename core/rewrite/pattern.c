@@ -37,26 +37,32 @@ bool give_reason(Rewriter *rw, Loc loc, const char *format, ...) {
 
 Reason decline_reason(const Rewriter *rw) { return engine_of(rw)->reason; }
 
-bool attempt_rewrite(Engine *engine, const Pattern *pattern, Op *op, RewriteFunction rewrite) {
+Trial begin_trial(Engine *engine, Op *op) {
   Rewriter *rw = &engine->rw;
-  open_step(engine, pattern ? (Step){STEP_PATTERN, .pattern = pattern, .root = op}
-                            : (Step){STEP_FOLD, .label = "fold", .root = op});
-  const Pattern *outer = rw->pattern;
-  rw->pattern = pattern;
-  engine->reason = (Reason){0};
-  Snapshot before = engine->options.checking ? take_snapshot(engine, op) : (Snapshot){0};
-  Checkpoint start = checkpoint(rw);
-  bool applied = rewrite(rw, op, pattern ? (Value **)operands_of(rw, op).items : NULL);
-  if (engine->options.checking && !rw->failed)
-    check_attempt(engine, &before, applied);
-  if (applied || rw->failed || engine->journal.count == start.journal)
-    keep_changes(rw);
-  else
-    roll_back(rw, start);
-  if (!applied && pattern)
-    notify(engine, PATTERN_DECLINED, op, NULL);
-  rw->pattern = outer;
-  return end_step(rw) && applied;
+  begin_step(rw, "match", op);
+  return (Trial){engine,
+                 op,
+                 SCRATCH_ARRAY(rw, Value *, op->operand_count),
+                 rw->pattern,
+                 engine->journal.count,
+                 engine->record.lineage.count};
+}
+
+void take_back_attempt(const Trial *trial) {
+  rewind_journal(trial->engine, trial->journal_length);
+  trial->engine->record.lineage.count = trial->lineage_length;
+  trial->engine->rw.at = before_op(trial->op);
+}
+
+bool end_trial(const Trial *trial) {
+  trial->engine->rw.pattern = trial->outer_pattern;
+  return end_step(&trial->engine->rw);
+}
+
+bool attempt_once(Engine *engine, const Pattern *pattern, Op *op, RewriteFunction rewrite) {
+  Trial trial = begin_trial(engine, op);
+  bool applied = !engine->rw.failed && attempt_rewrite(&trial, pattern, rewrite);
+  return end_trial(&trial) && applied;
 }
 
 bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *reason) {
@@ -66,7 +72,7 @@ bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *r
   bool applied = false;
   if (pattern->root == ANY_OP || pattern->root == op->kind) {
     Checkpoint start = checkpoint(rw);
-    applied = attempt_rewrite(engine, pattern, op, pattern->rewrite);
+    applied = attempt_once(engine, pattern, op, pattern->rewrite);
     roll_back(rw, start);
   } else {
     give_reason(rw, pattern->loc ? pattern->loc : op->loc, "it matches '%s', not '%s'",

@@ -169,7 +169,7 @@ typedef enum {
   OP_ERASED,           // about to be; each op in it too, innermost and last first
   BLOCK_INSERTED,      // new or moved
   BLOCK_ERASED,        // about to be
-  PATTERN_DECLINED     // `rw->pattern` did; see `decline_reason`
+  PATTERN_DECLINED     // `rw->pattern` did; only while `wants_reasons`
 } RewriteEvent;
 
 typedef struct Listener {

@@ -147,11 +147,15 @@ Checkpoint checkpoint(Rewriter *rw) {
                       record->lineage.count, record->losses.count, rw->at};
 }
 
+void rewind_journal(Engine *engine, uint32_t length) {
+  replay_journal(engine->rw.context, &engine->journal, engine->journal.count, length);
+  engine->journal.count = length;
+}
+
 void roll_back(Rewriter *rw, Checkpoint checkpoint) {
   Engine *engine = engine_of(rw);
   Record *record = &engine->record;
-  replay_journal(rw->context, &engine->journal, engine->journal.count, checkpoint.journal);
-  engine->journal.count = checkpoint.journal;
+  rewind_journal(engine, checkpoint.journal);
   record->steps.count = checkpoint.steps;
   record->lineage.count = checkpoint.lineage;
   record->losses.count = checkpoint.losses;

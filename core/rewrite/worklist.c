@@ -1,5 +1,7 @@
 #include "rewrite/worklist.h"
 
+enum { MANY_OPERANDS = 64 };
+
 static bool is_admitted(const Worklist *worklist, const Op *op) {
   if (worklist->strictness == ANY_OPS)
     return true;
@@ -24,6 +26,10 @@ static bool is_outermost(const Worklist *worklist, const Op *op) {
                             : region == worklist->scope_region;
 }
 
+static Op *parent_in_scope(const Worklist *worklist, const Op *op) {
+  return is_outermost(worklist, op) ? NULL : op_parent(op);
+}
+
 // Only ops in scope are ever deferred, which cuts the climb short.
 static bool is_in_scope(const Worklist *worklist, const Op *op) {
   while (op && !(op->flags & OP_DEFERRED) && !is_outermost(worklist, op))
@@ -31,12 +37,15 @@ static bool is_in_scope(const Worklist *worklist, const Op *op) {
   return op != NULL;
 }
 
-static void wake(Worklist *worklist, Op *op) {
+// `is_costly` says that a visit to `op` itself, and not only to those around it, may take long.
+static void wake(Worklist *worklist, Op *op, bool is_costly) {
   if (!is_in_scope(worklist, op))
     return;
-  worklist_push(worklist, op);
+  if (!is_costly)
+    worklist_push(worklist, op);
   bool defer = false;
-  while (!is_outermost(worklist, op) && (op = op_parent(op)) && !(op->flags & OP_DEFERRED)) {
+  for (op = is_costly ? op : parent_in_scope(worklist, op); op && !(op->flags & OP_DEFERRED);
+       op = parent_in_scope(worklist, op)) {
     defer |= (op->flags & OP_WOKEN_MASK) == OP_WOKEN_MASK;
     if (defer) {
       op->flags |= OP_DEFERRED;
@@ -70,15 +79,16 @@ static void wake_producers(Worklist *worklist, const Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++) {
     const Value *operand = op_operand(op, i);
     if (operand->op && !op_is_dead(operand->op) && !has_two_other_users(operand, op))
-      wake(worklist, operand->op);
+      wake(worklist, operand->op, false);
   }
 }
 
 void worklist_listen(Listener *listener, RewriteEvent event, Op *op, Block *block) {
   Worklist *worklist = (Worklist *)listener;
-  if (event == OP_INSERTED || event == OP_MOVED || event == OP_MODIFIED ||
-      event == OP_OPERAND_REPLACED)
-    wake(worklist, op);
+  if (event == OP_INSERTED || event == OP_MOVED || event == OP_MODIFIED)
+    wake(worklist, op, false);
+  else if (event == OP_OPERAND_REPLACED)
+    wake(worklist, op, op->operand_count > MANY_OPERANDS);
   else if (event == OP_ERASED)
     wake_producers(worklist, op);
 }

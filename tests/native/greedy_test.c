@@ -249,6 +249,23 @@ static void changes_deep_in_a_nest_do_not_revisit_it_each_time(void) {
   buffer_free(&source);
 }
 
+static void an_op_with_many_operands_is_not_revisited_for_each(void) {
+  enum { OPERANDS = 2000 };
+  Fixture f = open_fixture("");
+  Rewriter *rw = f.rw;
+  rw->at = block_end(op_body(f.module, 0));
+  Value **operands = SCRATCH_ARRAY(rw, Value *, OPERANDS);
+  for (int i = 0; i < OPERANDS; i++)
+    operands[i] = BUILD(rw, kind_named(f.context, "t.a"), f.context->i1);
+  const Op *wide = BUILD_OP(rw, kind_named(f.context, "t.wide"), {operands, OPERANDS});
+  uint32_t visits = 0;
+  const Pattern patterns[] = {
+      row(&f, "a", "t.a", rename_op, "t.b"), {wide->kind, count_visit, .data = &visits}, {0}};
+  apply_greedily(rw, f.module, &(GreedyConfig){{patterns}});
+  CHECK(count_named(&f, "t.b") == OPERANDS && visits < 20, "%u visits", visits);
+  close_fixture(&f);
+}
+
 static void the_limit_on_ops_and_cancellation_fail_the_pass(void) {
   Fixture f = open_fixture("\"t.a\"() : () -> ()");
   const Pattern patterns[] = {row(&f, "p", "t.a", rename_op, "t.b"), {0}};
@@ -275,5 +292,6 @@ int main(void) {
   RUN_TEST(the_checking_mode_catches_bad_patterns);
   RUN_TEST(a_pattern_that_declines_is_rolled_back);
   RUN_TEST(changes_deep_in_a_nest_do_not_revisit_it_each_time);
+  RUN_TEST(an_op_with_many_operands_is_not_revisited_for_each);
   RUN_TEST(the_limit_on_ops_and_cancellation_fail_the_pass);
 }
