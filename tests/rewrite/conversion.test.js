@@ -127,7 +127,8 @@ describe("reconcile-unrealized-casts", () => {
         `${spell(outputs, 0)} = builtin.unrealized_conversion_cast ${spell(inputs, 0)}` +
           ` : ${spell(inputs, 1)} to ${spell(outputs, 1)}`,
       );
-      if (!random.below(3)) lines.push(`"t.use"(${spell(outputs, 0)}) : (${spell(outputs, 1)}) -> ()`);
+      if (!random.below(3))
+        lines.push(`"t.use"(${spell(outputs, 0)}) : (${spell(outputs, 1)}) -> ()`);
       groups.push(outputs);
     }
     return [...lines, "return", "}"].join("\n");
@@ -138,7 +139,11 @@ describe("reconcile-unrealized-casts", () => {
     const random = randomSource(3);
     const source = Array.from({ length: 200 }, (_, i) => randomCasts(random, `f${i}`)).join("\n");
     const { ir, diagnostics } = await compile(source, "reconcile-unrealized-casts");
-    const expected = mlirOpt(source, "--allow-unregistered-dialect", "--reconcile-unrealized-casts");
+    const expected = mlirOpt(
+      source,
+      "--allow-unregistered-dialect",
+      "--reconcile-unrealized-casts",
+    );
     const counts = (text) => text.split("func.func").map((f) => f.split("unrealized").length);
     const allowed = counts(expected);
     expect(counts(ir).filter((count, i) => count > allowed[i])).toEqual([]);

@@ -67,7 +67,9 @@ export function branchingFunction(random, name) {
     ];
     program.lines.push(random.pick(exits)());
   });
-  return [`func.func @${name}(%c: i1, %x: i32, %y: i32) -> i32 {`, ...program.lines, "}"].join("\n");
+  return [`func.func @${name}(%c: i1, %x: i32, %y: i32) -> i32 {`, ...program.lines, "}"].join(
+    "\n",
+  );
 }
 
 export function randomModule(seed, count, makeFunction) {
