@@ -9,8 +9,12 @@ const indicesOf = (shape) =>
   shape.reduce((all, size) => all.flatMap((index) => upTo(size).map((i) => [...index, i])), [[]]);
 const pair = (a, b) => `dense<[${a}, ${b}]> : tensor<2xi64>`;
 const entryOf = (a, lane, index) => (a.at(lane, index) + 2 ** a.type.width) % 2 ** a.type.width;
-const smallClear = (g, shape) =>
-  g.clear(g.pick(["i3", "i8", "i64"]), shape, () => g.integer(-2, 2));
+
+/** Only a constant is ever an i64: as an argument, it could multiply the noise by 2^63. */
+function smallClear(g, shape) {
+  const draw = () => g.integer(-2, 2);
+  return g.random() < 0.3 ? g.constant("i64", shape, draw) : g.clear("i3", shape, draw);
+}
 
 /** A shape that broadcasts to `shape`. */
 const narrowed = (g, shape) =>

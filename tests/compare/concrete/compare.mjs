@@ -13,12 +13,12 @@ const modes = askedModes.length ? askedModes : ["clear", "simulate"];
 const engine = await createToroscope();
 
 async function check({ mlir, tests }, mode) {
-  const report = { wrong: 0, bootstraps: 0, warnings: new Set() };
+  const report = { wrong: 0 };
   for (const { inputs, outputs } of mode === "encrypted" ? tests.slice(-1) : tests) {
     const run = await engine.run(mlir, { mode, inputs });
     if (!isDeepStrictEqual(run.outputs, outputs)) report.wrong++;
     report.bootstraps = run.stats.bootstraps;
-    for (const { line, message } of run.diagnostics) report.warnings.add(`${line}: ${message}`);
+    report.warning ??= run.diagnostics[0];
   }
   return report;
 }
@@ -33,10 +33,11 @@ for (const line of readFileSync(file, "utf8").trim().split("\n")) {
   };
   for (const mode of modes) {
     try {
-      const { wrong, bootstraps, warnings } = await check(circuit, mode);
+      const { wrong, bootstraps, warning } = await check(circuit, mode);
       row[mode] = wrong ? `${wrong} wrong` : "right";
       if (mode !== "clear") row["our bootstraps"] = bootstraps;
-      for (const warning of [...warnings].slice(0, 1)) console.error(`${circuit.name}:${warning}`);
+      if (warning && mode === modes[0])
+        console.error(`${circuit.name}, line ${warning.line}: ${warning.message}`);
     } catch (error) {
       row[mode] = "failed";
       console.error(`${circuit.name}, ${mode}: ${error.message}`);
