@@ -6,6 +6,7 @@ const PassDef *const tfhe_passes[] = {
     &fhe_note_encodings_pass,
     &fhe_to_tfhe_scalar_pass,
     &fhe_to_tfhe_crt_pass,
+    &tfhe_report_noise_pass,
     &tfhe_share_keyswitches_pass,
     &tfhe_share_rotations_pass,
     &tfhe_circuit_parametrization_pass,

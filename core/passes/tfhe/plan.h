@@ -4,17 +4,20 @@
 #include "passes/pass.h"
 #include "passes/tfhe/noise/analysis.h"
 
-// The options that `read_plan_options` reads.
-#define PLAN_OPTIONS                                                                               \
-  {"p-error", OPTION_NUMBER, "9.094947017729282e-13",                                              \
-   "The chance that a run gives any wrong output; by default 2^-40."},                             \
-      {"parameters", OPTION_LIST, "",                                                              \
-       "Skips the search: k, log2 N, n, then levels and log2 base of the bootstrap and of the "    \
-       "keyswitch; for WoP-PBS also of the circuit bootstrap and of the packing."},                \
-      {"key-budget", OPTION_TEXT, "2GiB",                                                          \
-       "The most that the evaluation keys may take: bytes, or a number with KiB, MiB or GiB."},    \
-      {"max-trip-count", OPTION_INTEGER, "1048576",                                                \
-       "The iterations to allow for in a loop whose bounds are not known."}
+#define MAX_TRIP_COUNT_OPTION \
+  {"max-trip-count", OPTION_INTEGER, "1048576", \
+   "The iterations to allow for in a loop whose bounds are not known."}
+
+// The options that `read_plan_options` reads. Without SINGLE_SET_OPTION there is always one set.
+#define PLAN_OPTIONS \
+  {"p-error", OPTION_NUMBER, "9.094947017729282e-13", \
+   "The chance that a run gives any wrong output; by default 2^-40."}, \
+      {"parameters", OPTION_LIST, "", \
+       "Skips the search: k, log2 N, n, then levels and log2 base of the bootstrap and of the " \
+       "keyswitch; for WoP-PBS also of the circuit bootstrap and of the packing."}, \
+      {"key-budget", OPTION_TEXT, "2GiB", \
+       "The most that the evaluation keys may take: bytes, or a number with KiB, MiB or GiB."}, \
+      MAX_TRIP_COUNT_OPTION
 
 #define SINGLE_SET_OPTION                                                                          \
   {"single-set", OPTION_BOOL, "false", "Uses one parameter set for the whole program."}
@@ -48,6 +51,8 @@ double estimate_cost(Context *context, Op *root, const PlanOptions *options);
 
 // Reports the warnings that the plan calls for or, with false, the error.
 bool review_plan(const KeyPlan *plan, Context *context, const PlanOptions *options, Loc pass);
+// Such as "this 4-bit lookup".
+const char *describe_demand(Arena *arena, const TfheDemand *demand);
 
 // Whether any ciphertext in `root` has no key yet.
 bool has_unchosen_keys(Op *root);

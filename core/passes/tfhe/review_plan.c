@@ -18,17 +18,17 @@ static const char *size_text(const Review *review, uint64_t bytes) {
   return arena_format(arena, "%.1f MiB", (double)bytes * 0x1p-20);
 }
 
-static const char *subject(const Review *review) {
-  const TfheDemand *demand = review->demand;
-  Arena *arena = &review->context->arena;
-  if (!demand)
-    return "this program";
+const char *describe_demand(Arena *arena, const TfheDemand *demand) {
   if (demand->kind == TFHE_DEMAND_RESULT)
     return arena_format(arena, "this %u-bit result", demand->bits);
   if (demand->kind == TFHE_DEMAND_CRT_LOOKUP)
     return "this lookup of residues";
   return demand->bits ? arena_format(arena, "this %u-bit lookup", demand->bits)
                       : "this extraction of a bit";
+}
+
+static const char *subject(const Review *review) {
+  return review->demand ? describe_demand(&review->context->arena, review->demand) : "this program";
 }
 
 // log2 of the 2-norm of the weights that lead to the demand.
@@ -81,7 +81,7 @@ static bool check_forced_shape(const Review *review) {
   const TfheParameters *parameters = &review->options->parameters;
   for (uint32_t i = 0; i < plan->noise.demands.count; i++) {
     const TfheDemand *demand = &plan->noise.demands.items[i];
-    Loc loc = plan->noise.sites.items[i].op->loc;
+    Loc loc = plan->noise.sites.items[i]->loc;
     if (demand->kind == TFHE_DEMAND_CRT_LOOKUP && !parameters->circuit.levels)
       return error_at(review->context, loc,
                       "a lookup of residues needs 11 parameters, the last four for WoP-PBS");
@@ -106,7 +106,7 @@ bool review_plan(const KeyPlan *plan, Context *context, const PlanOptions *optio
   Review review = {plan, context, options, .loc = pass};
   if (solution->hardest < plan->noise.demands.count) {
     review.demand = &plan->noise.demands.items[solution->hardest];
-    review.loc = plan->noise.sites.items[solution->hardest].op->loc;
+    review.loc = plan->noise.sites.items[solution->hardest]->loc;
   }
   if (options->forced && !check_forced_shape(&review))
     return false;

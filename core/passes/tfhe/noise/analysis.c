@@ -122,7 +122,6 @@ static bool analyze_function(Flow *flow, Function *function) {
     return op_error(flow->context, function->op,
                     "has ciphertexts and several blocks; noise can be bounded only through "
                     "structured control flow such as 'scf.for' and 'scf.if'");
-  flow->function = function;
   function->unknowns.first = flow->unknowns.count;
   function->demands.first = flow->demand_forms.count;
   function->calls.first = flow->calls.count;

@@ -12,16 +12,10 @@ typedef struct {
   uint32_t wide_bits;    // as in TfheProblem, but never 0
 } NoiseOptions;
 
-// Where a demand comes from.
-typedef struct {
-  Op *op;
-  Op *function;
-} DemandSite;
-
 typedef struct {
   KeyGroups keys;
   VEC(TfheDemand) demands;
-  VEC(DemandSite) sites;
+  VEC(Op *) sites; // for each demand, the op that makes it
   VEC(TfheGroup) groups;
   TfheResidues residues;
   VEC(Op *) functions;           // those that handle ciphertexts

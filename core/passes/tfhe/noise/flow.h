@@ -52,7 +52,6 @@ typedef struct {
   VEC(Call) calls;
   VEC(Work) work;      // leveled
   Function *functions; // one for each node of the graph
-  Function *function;
 } Flow;
 
 static inline Fact *fact_of(const Flow *flow, const Value *value) {

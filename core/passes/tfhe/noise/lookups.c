@@ -4,7 +4,7 @@
 void add_demand(Flow *flow, Op *op, TfheDemand demand, Form form) {
   demand.count *= current_runs(&flow->iteration);
   VEC_PUSH(&flow->report->demands, demand);
-  VEC_PUSH(&flow->report->sites, (DemandSite){op, flow->function->op});
+  VEC_PUSH(&flow->report->sites, op);
   VEC_PUSH(&flow->demand_forms, form);
 }
 
