@@ -7,6 +7,7 @@ import { demandsOf, func, tensor, upTo } from "./programs.js";
 const engine = useEngine();
 const runs = Number(process.env.NOISE_RUNS ?? 150);
 const N = 3;
+const RESULTS = 5;
 const E = "!FHE.esint<60>";
 const V = tensor([N], E);
 const M = tensor([N, N], E);
@@ -132,7 +133,7 @@ class Generator {
 function program(choices) {
   const main = func(["i1", E, V, M], (body, condition, ...inputs) => {
     const generator = new Generator(body, choices, inputs, condition);
-    return upTo(5).map(() => generator.grow());
+    return upTo(RESULTS).map(() => generator.grow());
   });
   return CALLEES + main;
 }
@@ -157,7 +158,7 @@ test("the bound is never below the exact variance, and is often equal to it", as
   const choices = fc.infiniteStream(fc.noBias(fc.nat()));
   const property = fc.asyncProperty(choices, fc.nat(1), async (stream, condition) => {
     const source = program(stream);
-    const bounds = (await demandsOf(engine, source)).map(({ fresh }) => fresh);
+    const bounds = (await demandsOf(engine, source)).slice(-RESULTS).map(({ fresh }) => fresh);
     const exact = await exactVariances(source, condition);
     const below = exact.findIndex((variance, r) => bounds[r] < variance * (1 - 1e-9));
     if (below >= 0) throw new Error(`result ${below}: ${bounds[below]} < ${exact[below]}\n${source}`);

@@ -118,6 +118,7 @@ static bool expand(Pass *pass, Buffer *out) {
     add_key_passes(out, pass);
   if (has_ciphertexts) {
     add_pass_if(out, pass, "batching", "tfhe-batching");
+    add_pass(out, tfhe_to_concrete_pass.name);
   }
   if (has_ciphertexts || survey.has_linalg || survey.has_marked_loops)
     add_pass(out, "for-loop-to-parallel");

@@ -11,5 +11,6 @@ const PassDef *const tfhe_passes[] = {
     &tfhe_share_rotations_pass,
     &tfhe_circuit_parametrization_pass,
     &tfhe_global_parametrization_pass,
+    &tfhe_to_concrete_pass,
     NULL,
 };

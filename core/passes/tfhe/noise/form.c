@@ -125,12 +125,15 @@ Form form_scale(Arena *arena, Form form, double magnitude, const Weight *weight)
   return form;
 }
 
-Form form_repeat(Arena *arena, Form form) {
+static Form with_independence(Arena *arena, Form form, bool independent) {
   Term *terms = copy_form(arena, &form);
   for (uint32_t i = 0; i < form.count; i++)
-    terms[i].independent = false;
+    terms[i].independent = independent;
   return form;
 }
+
+Form form_repeat(Arena *arena, Form form) { return with_independence(arena, form, false); }
+Form form_of_scalar(Arena *arena, Form form) { return with_independence(arena, form, true); }
 
 static bool is_unknown_among(const Term *term, uint32_t first, uint32_t count) {
   return term->origin == ORIGIN_UNKNOWN && term->first - first < count;

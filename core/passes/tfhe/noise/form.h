@@ -54,6 +54,8 @@ Form form_scale(Arena *arena, Form form, double magnitude, const Weight *weight)
 Form form_condense(Arena *arena, Form form);
 // The same elements, of which some may now stand in several places.
 Form form_repeat(Arena *arena, Form form);
+// For one ciphertext, which has no other element to share a variable with.
+Form form_of_scalar(Arena *arena, Form form);
 
 // Replaces each unknown from `first` on by `values[unknown - first]`.
 Form form_substitute(Arena *arena, Form form, uint32_t first, uint32_t count, const Form *values);

@@ -141,7 +141,10 @@ bool flow_through_loop(Flow *flow, Op *op) {
       *varies(flow, result) = outer;
       continue;
     }
-    *fact_of(flow, result) = final_state(flow, &carried, i);
+    Fact fact = final_state(flow, &carried, i);
+    if (!is_shaped(result->type))
+      fact = (Fact){form_of_scalar(&flow->arena, fact.form), fact.cell};
+    *fact_of(flow, result) = fact;
     if (op->kind != SCF_WHILE && i < yield->operand_count)
       *varies(flow, result) |= *varies(flow, op_operand(yield, i)) & outer;
   }
