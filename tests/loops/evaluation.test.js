@@ -10,7 +10,7 @@ const elementAt = (tensor, at) => at.reduce((part, i) => part[i], tensor);
 test.each([
   ["i32", (n) => n],
   ["complex<f64>", (n) => [n, n + 0.5]],
-])("random slices of %s are read and written element by element", async (element, valueOf) => {
+])("random slices of %s are read and written element by element", async (element, numbered) => {
   for (const seed of range(40)) {
     const { below, pick } = randomSource(seed);
     const shape = range(1 + below(3)).map(() => 1 + below(5));
@@ -24,8 +24,8 @@ test.each([
     const [whole, part] = [shape, sizes].map((list) => `tensor<${list.join("x")}x${element}>`);
     const slice = `[${offsets.map((offset) => pick([offset, `%c${offset}`]))}] [${sizes}] [${strides}]`;
     const parameters = `%t: ${whole}, %s: ${part}`;
-    const tensor = filled(shape, (at) => valueOf(Number(at.join(""))));
-    const source = filled(sizes, (at) => valueOf(-1 - Number(at.join(""))));
+    const tensor = filled(shape, (at) => numbered(Number(at.join(""))));
+    const source = filled(sizes, (at) => numbered(-1 - Number(at.join(""))));
     const spread = (at) => at.map((i, axis) => offsets[axis] + i * strides[axis]);
 
     const read = main(

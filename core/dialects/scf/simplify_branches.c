@@ -150,42 +150,66 @@ static bool propagate_condition(Rewriter *rw, Op *op, Value **operands) {
   return changed || match_failure(rw, op, "its branches do not use its condition");
 }
 
-static bool is_inside_block(const Use *use, const void *block) {
-  return ancestor_in_region(use->owner, ((const Block *)block)->region);
+static bool are_opposite(const Value *a, const Value *b) {
+  return negated(a) == b || negated(b) == a;
 }
 
-// Appends a branch of the second conditional to that branch of the first that runs with it.
-static void append_branch(Rewriter *rw, Op *first, Region *region, Block *branch) {
-  if (!branch)
-    return;
-  if (!region->first) {
-    move_block(rw, branch, region, NULL);
-    return;
+static bool branches_on(const Op *op, const Value *condition) {
+  return op && op->kind == SCF_IF &&
+         (op_operand(op, 0) == condition || are_opposite(op_operand(op, 0), condition));
+}
+
+static bool is_inside_region(const Use *use, const void *region) {
+  return ancestor_in_region(use->owner, region);
+}
+
+// Fills one branch of `merged` with those branches of the conditionals from `first` up to it that
+// run in the same case.
+static void join_branches(Rewriter *rw, Op *first, Op *merged, uint32_t region) {
+  Value **values = SCRATCH_ARRAY(rw, Value *, merged->result_count);
+  uint32_t count = 0;
+  build_block(rw, &merged->regions[region], NULL, NO_TYPES);
+  Op *yield = BUILD_OP(rw, SCF_YIELD);
+  for (Op *op = first; op != merged; op = op->next) {
+    Block *branch = op_body(op, region ^ (op_operand(op, 0) != op_operand(merged, 0)));
+    ValueRange more = branch ? splice_body(rw, yield, branch, NO_VALUES) : NO_VALUES;
+    for (uint32_t i = 0; i < more.count; i++)
+      values[count++] = more.items[i];
   }
-  Op *yield = region->first->last;
-  for (uint32_t i = 0; i < first->result_count; i++)
-    replace_uses_if(rw, op_result(first, i), op_operand(yield, i), is_inside_block, branch);
-  ValueRange more = splice_body(rw, yield, branch, NO_VALUES);
-  splice_operands(rw, yield, (Span){yield->operand_count, 0}, more);
+  set_operands(rw, yield, (ValueRange){values, count});
+  count = 0;
+  for (Op *op = first; op != merged; op = op->next)
+    for (uint32_t i = 0; i < op->result_count; i++)
+      replace_uses_if(rw, op_result(op, i), op_operand(yield, count++), is_inside_region,
+                      &merged->regions[region]);
 }
 
-static bool merge_with_previous(Rewriter *rw, Op *op, Value **operands) {
-  Op *first = op->previous;
-  Value *condition = first && first->kind == SCF_IF ? op_operand(first, 0) : NULL;
-  bool opposite =
-      condition && (negated(condition) == operands[0] || negated(operands[0]) == condition);
-  if (condition != operands[0] && !opposite)
+// The whole row at once: two at a time would take quadratic time.
+static bool merge_in_a_row(Rewriter *rw, Op *op, Value **operands) {
+  Value *condition = operands[0];
+  if (!branches_on(op->previous, condition))
     return match_failure(rw, op, "it does not follow an scf.if on the same condition");
-  for (uint32_t region = THEN; region <= ELSE; region++)
-    append_branch(rw, first, &first->regions[region], op_body(op, region ^ opposite));
-  ValueRange results = join_values(rw, results_of(rw, first), results_of(rw, op));
-  Op *merged = BUILD_OP(rw, SCF_IF, VALUES(condition), types_of(rw, results),
-                        dictionary_merge(rw->context, first->attrs, op->attrs));
-  for (uint32_t region = THEN; region <= ELSE; region++)
-    inline_region(rw, &first->regions[region], &merged->regions[region], NULL);
-  ValueRange values = results_of(rw, merged);
-  replace_op_with_values(rw, op, values_from(values, first->result_count));
-  replace_op_with_values(rw, first, slice_values(values, (Span){0, first->result_count}));
+  Op *first = op;
+  while (branches_on(first->previous, condition))
+    first = first->previous;
+  VEC(Type *) types = {0};
+  Attr *attrs = NULL;
+  for (Op *next = first; branches_on(next, condition); next = next->next) {
+    for (uint32_t i = 0; i < next->result_count; i++)
+      VEC_PUSH(&types, result_type(next, i));
+    attrs = dictionary_merge(rw->context, attrs, next->attrs);
+    rw->at = after_op(next);
+  }
+  Op *merged = BUILD_OP(rw, SCF_IF, VALUES(condition), {types.items, types.count}, attrs);
+  VEC_FREE(&types);
+  join_branches(rw, first, merged, THEN);
+  join_branches(rw, first, merged, ELSE);
+  ValueRange results = results_of(rw, merged);
+  for (Op *old = first, *next; old != merged; old = next) {
+    next = old->next;
+    replace_op_with_values(rw, old, slice_values(results, (Span){0, old->result_count}));
+    results = values_from(results, old->result_count);
+  }
   return true;
 }
 
@@ -221,7 +245,7 @@ static bool merge_nested(Rewriter *rw, Op *op, Value **operands) {
 
 const Pattern scf_if_patterns[] = {
     BRANCH_PATTERNS,
-    PATTERN(SCF_IF, merge_with_previous, "Two conditionals in a row on one condition become one."),
+    PATTERN(SCF_IF, merge_in_a_row, "Conditionals in a row on one condition become one."),
     PATTERN(SCF_IF, merge_nested, "A conditional that only guards another joins its condition."),
     PATTERN(SCF_IF, propagate_condition, "Within each branch the condition is a constant."),
     RESULT_PATTERNS,

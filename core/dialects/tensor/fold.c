@@ -185,6 +185,20 @@ static Value *given_size(const Value *tensor, uint32_t axis) {
   }
 }
 
+// The tensor that a short chain of updates starts from. Following a long one for each of its links
+// would take quadratic time.
+static Value *before_updates(Value *tensor) {
+  enum { MAX_UPDATES = 64 };
+  Value *version = tensor;
+  for (uint32_t steps = 0; steps < MAX_UPDATES; steps++) {
+    Value *earlier = destination_of(version);
+    if (!earlier)
+      return version;
+    version = earlier;
+  }
+  return tensor;
+}
+
 bool tensor_fold_dim(Fold *fold, Op *op) {
   const Value *tensor = op_operand(op, 0);
   const Attr *axis = fold->constants[1];
@@ -195,10 +209,10 @@ bool tensor_fold_dim(Fold *fold, Op *op) {
     if (fold_to_value(fold, given_size(tensor, (uint32_t)axis->bits)))
       return true;
   }
-  Value *dest = destination_of(tensor);
-  if (dest)
-    set_operand(fold->rw, op, 0, dest);
-  return dest || (tensor->type->rank && look_through_cast(fold, op));
+  Value *original = before_updates(op_operand(op, 0));
+  if (original != tensor)
+    set_operand(fold->rw, op, 0, original);
+  return original != tensor || (tensor->type->rank && look_through_cast(fold, op));
 }
 
 bool tensor_fold_rank(Fold *fold, Op *op) {

@@ -34,13 +34,11 @@ Dependence find_independent_nest(Nest *nest, Op *loop) {
   nest_of(nest, loop);
   while (deepen_nest(nest))
     ;
-  for (;;) {
-    dependence = find_dependence(nest);
-    if (!dependence.reason || nest->innermost == loop)
-      return dependence;
-    nest->bounds.rank--;
-    nest->innermost = op_parent(nest->innermost);
-  }
+  dependence = find_dependence(nest);
+  if (!dependence.reason || nest->innermost == loop)
+    return dependence;
+  nest_of(nest, loop);
+  return find_dependence(nest);
 }
 
 void hoist_nest_constants(Rewriter *rw, const Nest *nest) {

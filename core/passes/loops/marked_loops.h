@@ -7,8 +7,8 @@ typedef VEC(Op *) MarkedLoops;
 
 // All under `root`, outer ones first.
 MarkedLoops find_marked_loops(Op *root);
-// The deepest nest from this marked loop on whose iterations are proven independent. If there is
-// none, says why the loop's own are not.
+// The whole nest from this marked loop on if its iterations are proven independent, else the loop
+// alone. If even that fails, says why.
 Dependence find_independent_nest(Nest *nest, Op *loop);
 static inline Op *nest_loop(const Nest *nest, uint32_t level) {
   return block_parent(nest->indices[level]->block);
