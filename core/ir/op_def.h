@@ -98,7 +98,8 @@ typedef struct OpDef {
   const void *data;                   // for hooks that several rows share
   // Likewise for an argument of a region's entry block, such as `in`.
   void (*suggest_argument_name)(Buffer *name, const Op *op, uint32_t argument);
-  const char *former_name;            // as MLIR 16 has it, if that differs
+  bool (*needs_generic_form)(const Op *op); // true if MLIR could not read this op's custom form
+  const char *former_name;                  // as MLIR 16 has it, if that differs
 } OpDef;
 
 typedef struct {

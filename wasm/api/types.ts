@@ -146,7 +146,7 @@ export interface RunResult {
   trace: string;
   stats: Stats;
   probes?: Probe[];
-  timeline?: { worker: number; op: number; startMs: number; endMs: number }[];
+  timeline?: { worker: number; startMs: number; endMs: number }[];
   diagnostics: Diagnostic[];
 }
 
