@@ -116,7 +116,7 @@ uint32_t region_depth(const Region *region);
 void report_cycle(Engine *engine, Severity severity, const Op *op, uint64_t step_count,
                   const char *message);
 
-// The rest.
+// What the public calls are built from.
 
 // A NULL `to.block` is nowhere.
 void place_op(Engine *engine, Op *op, InsertPoint to);
