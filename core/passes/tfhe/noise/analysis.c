@@ -219,6 +219,7 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   VEC_FREE(&flow.iteration.open);
   VEC_FREE(&flow.unknowns);
   VEC_FREE(&flow.demand_forms);
+  VEC_FREE(&flow.written_cells);
   VEC_FREE(&flow.calls);
   VEC_FREE(&flow.work);
   map_free(&flow.weights.norms);

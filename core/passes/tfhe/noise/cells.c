@@ -54,6 +54,7 @@ void write_to_cell(Flow *flow, Cell *cell, const Value *value, const Access *whe
   const Iteration *iteration = &flow->iteration;
   const Fact *fact = fact_of(flow, value);
   LoopSet ended = loops_from(iteration, cell->depth);
+  VEC_PUSH(&flow->written_cells, cell);
   cell->copies |= fact->copies || (fact->form.count && (moves & ended & ~*varies(flow, value)));
 
   Form written = collect_iterations(flow, fact->form, cell->depth, 0), addend = fact->form;
@@ -133,6 +134,41 @@ static void solve_together(Flow *flow, CarriedValues *carried) {
       values[i] = bound;
 }
 
+// Takes the loop's unknowns out of what it wrote to a cell of an outer loop.
+static void hand_over(Flow *flow, const CarriedValues *carried, Cell *outer) {
+  Form *forms[] = {&outer->assigned, &outer->addends, &outer->all_addends, &outer->written};
+  for (uint32_t i = 0; i < LENGTH_OF(forms); i++) {
+    Form form = *forms[i];
+    for (uint32_t t = 0; t < form.count; t++) {
+      uint32_t unknown = form.terms[t].first;
+      if (form.terms[t].origin != ORIGIN_UNKNOWN || unknown - carried->first_unknown >= carried->count)
+        continue;
+      Form value = collect_iterations(flow, flow->unknowns.items[unknown], outer->depth, 0);
+      *forms[i] = form_substitute(&flow->arena, *forms[i], unknown, 1, &value);
+    }
+  }
+}
+
+static void hand_over_to_outer_cells(Flow *flow, const CarriedValues *carried) {
+  uint32_t kept = carried->first_write;
+  for (uint32_t i = kept; i < flow->written_cells.count; i++) {
+    Cell *cell = flow->written_cells.items[i];
+    if (cell->unknown >= carried->first_unknown)
+      continue;
+    hand_over(flow, carried, cell);
+    flow->written_cells.items[kept++] = cell;
+  }
+  flow->written_cells.count = kept;
+}
+
+static void note_assumptions(NoiseReport *report, const CarriedValues *carried) {
+  for (uint32_t i = 0; i < carried->count; i++) {
+    const Op *loop = carried->cells[i].assumed_loop;
+    if (loop && (!report->assumed_loops.count || VEC_LAST(&report->assumed_loops) != loop))
+      VEC_PUSH(&report->assumed_loops, loop);
+  }
+}
+
 void solve_cells(Flow *flow, CarriedValues *carried) {
   Form *bounds = ARENA_ARRAY(&flow->arena, Form, carried->count);
   for (uint32_t i = 0; i < carried->count; i++)
@@ -149,10 +185,6 @@ void solve_cells(Flow *flow, CarriedValues *carried) {
     }
   if (unsolved)
     solve_together(flow, carried);
-  for (uint32_t i = 0; i < carried->count; i++) {
-    const Op *loop = carried->cells[i].assumed_loop;
-    NoiseReport *report = flow->report;
-    if (loop && (!report->assumed_loops.count || VEC_LAST(&report->assumed_loops) != loop))
-      VEC_PUSH(&report->assumed_loops, loop);
-  }
+  hand_over_to_outer_cells(flow, carried);
+  note_assumptions(flow->report, carried);
 }

@@ -31,6 +31,7 @@ typedef struct {
   Op *op;
   Cell *cells; // one for each carried value; that of a value threaded from outside stays empty
   uint32_t count, first_unknown;
+  uint32_t first_write; // in `Flow.written_cells`
   double trips;
   bool assumed;
 } CarriedValues;

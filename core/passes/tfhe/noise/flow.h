@@ -49,6 +49,7 @@ typedef struct {
   uint32_t source_count;
   VEC(Form) unknowns;     // what each stands for, in terms of earlier ones
   VEC(Form) demand_forms; // for each demand
+  VEC(Cell *) written_cells; // of the open loops, in the order of the writes
   VEC(Call) calls;
   VEC(Work) work;      // leveled
   Function *functions; // one for each node of the graph

@@ -49,6 +49,7 @@ static void open_cells(Flow *flow, CarriedValues *carried, LoopSet bit) {
     *varies(flow, body->arguments[i]) = indices;
   carried->cells = ARENA_ARRAY(&flow->arena, Cell, carried->count);
   carried->first_unknown = flow->unknowns.count;
+  carried->first_write = flow->written_cells.count;
   for (uint32_t i = 0; i < carried->count; i++) {
     Cell *cell = &carried->cells[i];
     *cell = (Cell){flow->unknowns.count, flow->iteration.open.count - 1};
