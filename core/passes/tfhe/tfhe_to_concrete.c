@@ -6,6 +6,7 @@
 #include "dialects/concrete/concrete.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/spelling.h"
+#include "passes/fhe/build.h"
 
 static Type *convert_function_type(Rewriter *rw, Type *type) {
   TypeRange members;
@@ -27,22 +28,15 @@ static Type *convert_ciphertexts(Rewriter *rw, Type *type) {
   return tensor_type(rw->context, shape, type->rank + 1, rw->context->i64);
 }
 
-void replace_with_words(Rewriter *rw, Op *op, Value *value) {
-  Attr *attrs = discardable_attrs(rw, op);
-  if (attrs)
-    set_attrs(rw, value->op, dictionary_merge(rw->context, attrs, value->op->attrs));
-  replace_op(rw, op, value);
-}
-
 static bool zero_to_constant(Rewriter *rw, Op *op, Value **operands) {
-  replace_with_words(rw, op, build_integer(rw, convert_type(rw, result_type(op, 0)), 0));
+  replace_keeping_attrs(rw, op, build_integer(rw, convert_type(rw, result_type(op, 0)), 0));
   return true;
 }
 
 static bool negate_and_add(Rewriter *rw, Op *op, Value **operands) {
   Type *type = operands[1]->type;
   Value *negated = BUILD(rw, CONCRETE_NEGATE_LWE, type, operands[1]);
-  replace_with_words(rw, op, BUILD(rw, CONCRETE_ADD_PLAINTEXT_LWE, type, negated, operands[0]));
+  replace_keeping_attrs(rw, op, BUILD(rw, CONCRETE_ADD_PLAINTEXT_LWE, type, negated, operands[0]));
   return true;
 }
 
@@ -50,7 +44,7 @@ static bool repeat_ciphertext(Rewriter *rw, Op *op, Value **operands) {
   Type *type = convert_type(rw, result_type(op, 0));
   Value *count = has_static_shape(type) ? NULL : build_dim(rw, operands[1], 0);
   Value *batch = build_repeated_row(rw, type, &count, operands[0]);
-  replace_with_words(rw, op, BUILD(rw, rw->pattern->to, type, batch, operands[1]));
+  replace_keeping_attrs(rw, op, BUILD(rw, rw->pattern->to, type, batch, operands[1]));
   return true;
 }
 
@@ -118,7 +112,7 @@ static const char *obstacle(const Op *op, Type *type) {
   if (!is_glwe(element_type(type)))
     return NULL;
   if (glwe_key(type).state == KEY_UNCHOSEN)
-    return "its key, and so its size, is not chosen yet; run tfhe-parametrization first";
+    return "its key, and so its size, is not chosen yet; run tfhe-global-parametrization first";
   if (is_shaped(type) && (!is_ranked_tensor(type) || type->rank == MAX_RANK))
     return "only a ranked tensor below the limit on rank can take one more axis";
   if (op->info->dialect == &linalg_dialect)

@@ -9,7 +9,5 @@ extern const PassDef tfhe_to_concrete_pass;
 // For the tensor ops that name elements or axes.
 extern const Pattern ciphertext_tensor_patterns[];
 
-// `value` is the result of a new op, which takes over the discardable attributes.
-void replace_with_words(Rewriter *rw, Op *op, Value *value);
 // A tensor of `type` whose every row is `row`. `sizes` are its dynamic sizes.
 Value *build_repeated_row(Rewriter *rw, Type *type, Value *const *sizes, Value *row);

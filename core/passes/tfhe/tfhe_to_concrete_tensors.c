@@ -3,18 +3,19 @@
 #include "dialects/scf/scf.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"
+#include "passes/fhe/build.h"
 #include "passes/tfhe/tfhe_to_concrete.h"
 
 static int64_t row_words(const Type *type) { return type->shape[type->rank - 1]; }
 
 static bool extract_row(Rewriter *rw, Op *op, Value **operands) {
-  replace_with_words(rw, op,
-                     build_extract_row(rw, operands[0], operands + 1, op->operand_count - 1));
+  replace_keeping_attrs(rw, op,
+                        build_extract_row(rw, operands[0], operands + 1, op->operand_count - 1));
   return true;
 }
 
 static bool insert_row(Rewriter *rw, Op *op, Value **operands) {
-  replace_with_words(
+  replace_keeping_attrs(
       rw, op, build_insert_row(rw, operands[0], operands[1], operands + 2, op->operand_count - 2));
   return true;
 }
@@ -42,7 +43,7 @@ static bool insert_each_row(Rewriter *rw, Op *op, Value **operands) {
     }
     tensor = build_insert_slice(rw, operands[i], tensor, &slice);
   }
-  replace_with_words(rw, op, tensor);
+  replace_keeping_attrs(rw, op, tensor);
   return true;
 }
 
@@ -135,21 +136,14 @@ static Value *build_generated_rows(Rewriter *rw, Op *op, Value *const *sizes) {
   return end_rows(rw, loop, row);
 }
 
-static void replace_with_rows(Rewriter *rw, Op *op, Value *rows) {
-  if (rows->type->rank > 1)
-    replace_with_words(rw, op, rows);
-  else
-    replace_op(rw, op, rows);
-}
-
 static bool splat_rows(Rewriter *rw, Op *op, Value **operands) {
   Type *type = convert_type(rw, result_type(op, 0));
-  replace_with_rows(rw, op, build_repeated_row(rw, type, operands + 1, operands[0]));
+  replace_keeping_attrs(rw, op, build_repeated_row(rw, type, operands + 1, operands[0]));
   return true;
 }
 
 static bool generate_rows(Rewriter *rw, Op *op, Value **operands) {
-  replace_with_rows(rw, op, build_generated_rows(rw, op, operands));
+  replace_keeping_attrs(rw, op, build_generated_rows(rw, op, operands));
   return true;
 }
 
@@ -174,7 +168,7 @@ static bool pad_with_rows(Rewriter *rw, Op *op, Value **operands) {
     sizes[dynamic++] = build_binary(rw, ARITH_ADDI, padding, build_mixed(rw, inside.sizes[axis]));
   }
   Value *padded = build_generated_rows(rw, op, sizes);
-  replace_with_words(rw, op, build_insert_slice(rw, operands[0], padded, &inside));
+  replace_keeping_attrs(rw, op, build_insert_slice(rw, operands[0], padded, &inside));
   return true;
 }
 
