@@ -58,10 +58,12 @@ static double trial_cost(const Pass *pass, const PlanOptions *options, EncodingC
   uint32_t reported = context->diagnostics.reported.count;
   Rewriter *rw = rewriter_create(context, (RewriterOptions){0});
   begin_pass(rw, &(PassScope){pass->def->name});
-  rw->at = block_end(block_create(context, pass->root->loc));
+  Op *holder = op_create(context, &(OpState){BUILTIN_MODULE, .region_count = 1});
+  region_insert_block(holder->regions, NULL, block_create(context, 0));
+  rw->at = block_end(op_body(holder, 0));
   Op *copy = clone_op(rw, pass->root, NULL);
   bool lowered = end_pass(rw, true);
-  op_detach(copy);
+  
 
   Buffer text = {0};
   add_fhe_passes(&text, pass, encoding);
