@@ -132,22 +132,40 @@ static void measure_bootstrap(Party *party, uint32_t count) {
   free(table);
 }
 
+// A packing key is stored in limbs, so it can be read back exactly. The weight of this one's last
+// row is below the grid, which makes that row an encryption of zero.
+static double *exact_key_row(Party *party) {
+  TfheParameters set = {party->parameters.ring, .packing = {4, 15}};
+  TfheKey *key = party_generate(party, tfhe_packing_spec(&set));
+  size_t doubles = gadget_glwe_doubles(set.ring);
+  double *row = allocate(3 * (uint64_t)doubles, sizeof *row);
+  for (uint32_t limb = 0; limb < 2; limb++)
+    gadget_get_row(row + limb * doubles, tfhe_key_gadget(key, 0, limb), &key->shape,
+                   key->shape.rows - 1, (Complex2 *)(row + 2 * doubles));
+  for (size_t i = 0; i < doubles; i++)
+    row[i] = ldexp(rint(ldexp(row[i], TFHE_LIMB_BITS)), -TFHE_LIMB_BITS) + row[doubles + i];
+  tfhe_key_free(key);
+  return row;
+}
+
 // The transform's error can hide a key's noise from the measurements above, so this opens a row of
-// the key. The first bit of a short key is 0, and so is the message of its rows.
+// a key. The first bit of a short key is 0, and so is the message of its rows; but on fine grids,
+// reading such a row back blurs it by more than its noise.
 static void measure_key_row(Party *party) {
   TfheRing ring = party->parameters.ring;
   uint32_t bits = tfhe_ring_modulus_bits(ring);
+  bool fine = tfhe_mask_limbs(&party->bootstrap->spec) == 2;
+  double *exact = fine ? exact_key_row(party) : NULL;
   uint64_t *extracted = new_ciphertexts(party->big, 1);
   Errors errors = {0};
   for (uint32_t i = 0; i < 256; i++) {
-    gadget_extract(extracted, party->bootstrap->blank, ring, i);
+    gadget_extract(extracted, fine ? exact : party->bootstrap->blank, ring, i);
     add_error(&errors, tfhe_phase(party->big, extracted), 0);
   }
-  check_uniform(extracted, party->big->dimension, 64 - MIN(bits, 48), "a bootstrap key");
-  // On the finest grids, reading the row back blurs it by more than its noise.
-  if (bits <= 48)
-    compare("key row", errors, errors.count, 1.01 * exp2(2 * tfhe_ring_log_deviation(ring)));
+  check_uniform(extracted, party->big->dimension, 64 - bits, "a key's mask");
+  compare("key row", errors, errors.count, 1.01 * exp2(2 * tfhe_ring_log_deviation(ring)));
   free(extracted);
+  free(exact);
 }
 
 static void measure_wop(TfheParameters set, TfheResidues residues, uint32_t count) {
