@@ -37,11 +37,12 @@ static bool combine_offsets(Rewriter *rw, Op *op, Value **operands) {
     return match_failure(rw, op, "its other operand does not add or subtract a constant");
   uint64_t offset = outer.offset + (outer.negated ? -inner.offset : inner.offset);
   bool negated = outer.negated != inner.negated;
-  bool subtracts_twice =
-      op->kind == ARITH_SUBI && inner_op->kind == ARITH_SUBI && !outer.negated && !inner.negated;
+  // MLIR keeps (x - a) - b a subtraction, and drops the flags of (x + a) - b.
+  bool ends_in_minus = op->kind == ARITH_SUBI && !outer.negated && !inner.negated;
+  bool subtracts_twice = ends_in_minus && inner_op->kind == ARITH_SUBI;
+  Attr *flags = ends_in_minus && !subtracts_twice ? NULL : common_overflow(rw, op, inner_op);
   Value *constant = build_integer(rw, inner.x->type, (int64_t)(subtracts_twice ? -offset : offset));
-  return rewrite_as(rw, op, negated || subtracts_twice ? ARITH_SUBI : ARITH_ADDI,
-                    common_overflow(rw, op, inner_op),
+  return rewrite_as(rw, op, negated || subtracts_twice ? ARITH_SUBI : ARITH_ADDI, flags,
                     negated ? VALUES(constant, inner.x) : VALUES(inner.x, constant));
 }
 

@@ -148,8 +148,8 @@ bool arith_fold_bitcast(Fold *fold, Op *op) {
   if (in->kind == ATTR_DENSE)
     return same_shape(in->type, type) &&
            fold_to_attr(fold, dense_bitcast(fold->context, in, type->element));
-  return !is_shaped(type) && type->width <= 64 &&
-         fold_to_attr(fold, scalar_attr(fold->context, type, in->bits));
+  const void *bytes = in->bytes.length ? (const void *)in->bytes.data : &in->bits;
+  return !is_shaped(type) && fold_to_attr(fold, scalar_attr_from_bytes(fold->context, type, bytes));
 }
 
 // The i1 that the comparison merely tests: `b != 0`, `b == 1` or `ext(b) != 0`.

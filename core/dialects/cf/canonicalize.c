@@ -42,6 +42,18 @@ static bool erase_true_assertion(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
+// Merging a chain of blocks from its end would move the same ops again for each link.
+static bool is_better_merged_later(const Block *block, const Block *successor) {
+  enum { FEW_OPS = 32 };
+  const Op *branch = has_one_use(&block->label) ? block->label.uses->owner : NULL;
+  if (!branch || branch->kind != CF_BR)
+    return false;
+  const Op *op = successor->first;
+  for (uint32_t count = 0; op && count < FEW_OPS; count++)
+    op = op->next;
+  return op;
+}
+
 static bool merge_successor(Rewriter *rw, Op *op, Value **operands) {
   Block *block = op->block;
   Block *successor = op_successor(op, 0);
@@ -50,6 +62,8 @@ static bool merge_successor(Rewriter *rw, Op *op, Value **operands) {
   for (uint32_t i = 0; i < op->operand_count; i++)
     if (operands[i]->block == successor)
       return match_failure(rw, op, "it passes the successor its own argument");
+  if (is_better_merged_later(block, successor))
+    return match_failure(rw, op, "this block joins its own predecessor first");
   ValueRange arguments = operands_of(rw, op);
   erase_op(rw, op);
   merge_blocks(rw, successor, block, arguments);

@@ -16,6 +16,7 @@ Attr *cf_case_values_attr(Context *context, Type *flag, const int64_t *values, u
 bool cf_parse_cond_br(Parser *parser, OpState *state);
 void cf_print_cond_br(Printer *printer, Op *op);
 bool cf_parse_switch(Parser *parser, OpState *state);
+bool cf_switch_needs_generic_form(const Op *op);
 void cf_print_switch(Printer *printer, Op *op);
 
 extern const Pattern cf_assert_patterns[], cf_br_patterns[], cf_cond_br_patterns[],

@@ -128,8 +128,10 @@ static const OpDef ops[] = {
                         "<case_values?: dense_integers, case_operand_segments: dense_i32_array> "
                         "-> () successors(default_dest, case_dests...)",
                         .traits = PURE | TERMINATOR, .parse = cf_parse_switch,
-                        .print = cf_print_switch, .verify = verify_switch, .eval = eval_switch,
-                        .successor_operands = switch_operands, .canonicalize = cf_switch_patterns,
+                        .print = cf_print_switch,
+                        .needs_generic_form = cf_switch_needs_generic_form, .verify = verify_switch,
+                        .eval = eval_switch, .successor_operands = switch_operands,
+                        .canonicalize = cf_switch_patterns,
                         .doc = "Jumps to the block whose case equals the flag, else the default."},
 };
 

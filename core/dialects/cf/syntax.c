@@ -112,6 +112,17 @@ bool cf_parse_switch(Parser *parser, OpState *state) {
          parse_literal(parser, "]") && parse_attr_dict(parser);
 }
 
+// MLIR 22's parser takes no `%r#1` among the default's operands.
+bool cf_switch_needs_generic_form(const Op *op) {
+  Span passed = operand_group(op, 1);
+  for (uint32_t i = 0; i < passed.count; i++) {
+    const Op *source = op_operand(op, passed.first + i)->op;
+    if (source && source->result_count > 1)
+      return true;
+  }
+  return false;
+}
+
 void cf_print_switch(Printer *printer, Op *op) {
   Type *flag = operand_type(op, 0);
   print_string(printer, " ");

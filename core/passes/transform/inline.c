@@ -1,6 +1,6 @@
-// Callees are simplified before they are copied into their callers. The exception is a private
-// function with one use, which is copied as it stands and simplified as part of its caller: a long
-// chain of those would otherwise be copied once for each link.
+// Callees are simplified, and their own calls inlined, before they are copied into their callers.
+// A private function with one use keeps its calls until it is in its caller: a long chain of those
+// would otherwise be copied once for each link.
 #include "dialects/cf/cf.h"
 #include "dialects/func/func.h"
 #include "passes/pipeline.h"
@@ -45,9 +45,17 @@ static uint32_t nesting_of(const Op *op) {
 
 static bool has_one_block(const Op *func) { return !op_body(func, 0)->next; }
 
+// Possible in unreachable code.
+static bool uses_own_result(const Op *call) {
+  for (uint32_t i = 0; i < call->operand_count; i++)
+    if (op_operand(call, i)->op == call)
+      return true;
+  return false;
+}
+
 // If so, the callee is counted into the caller's size.
 static bool admit(Inliner *inliner, const Op *call, CallNode *callee) {
-  if (callee->recursive || callee->refused || op_attr(call, "no_inline") ||
+  if (callee->recursive || callee->refused || uses_own_result(call) || op_attr(call, "no_inline") ||
       op_attr(callee->func, "no_inline") || op_has_trait(op_parent(call), UNREGISTERED) ||
       (!has_one_block(callee->func) && op_has_trait(op_parent(call), SINGLE_BLOCK | GRAPH_REGIONS)))
     return false;
@@ -163,7 +171,7 @@ static bool process_all(Inliner *inliner) {
   CallNode *const *order = inliner->graph.callees_first.items;
   uint32_t count = inliner->graph.callees_first.count;
   for (uint32_t i = 0; i < count; i++)
-    if (!waits_for_caller(order[i]) && !process(inliner, order[i]->func))
+    if (!(waits_for_caller(order[i]) ? run_pipeline_on : process)(inliner, order[i]->func))
       return false;
   for (uint32_t i = count; i--;)
     if (waits_for_caller(order[i]) && !order[i]->inlined && !process(inliner, order[i]->func))
