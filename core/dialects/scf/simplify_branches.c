@@ -247,8 +247,8 @@ const Pattern scf_if_patterns[] = {
     BRANCH_PATTERNS,
     PATTERN(SCF_IF, merge_in_a_row, "Conditionals in a row on one condition become one."),
     PATTERN(SCF_IF, merge_nested, "A conditional that only guards another joins its condition."),
-    PATTERN(SCF_IF, propagate_condition, "Within each branch the condition is a constant."),
     RESULT_PATTERNS,
+    PATTERN(SCF_IF, propagate_condition, "Within each branch the condition is a constant."),
     PATTERN(SCF_IF, drop_empty_else, "Erases an else branch that does nothing."),
     {0},
 };

@@ -67,21 +67,9 @@ static bool has_batchable_op(const Block *body) {
   return false;
 }
 
-// Batching leaves reshapes before the nest, from `last` back to `first`, that nothing needs.
-static void erase_unused_reshapes(Rewriter *rw, const Op *first, Op *last) {
-  for (Op *op = last, *previous; op != first; op = previous) {
-    previous = op->previous;
-    if (is_reshaping(op) && !op_has_uses(op))
-      erase_op(rw, op);
-  }
-}
-
 static void batch_nest(Fission *fission) {
   Rewriter *rw = fission->rw;
   Op *loop = fission->nest.outermost;
-  const Op *before = loop->previous;
-  const Op *after = loop->next;
-  const Block *block = loop->block;
   begin_step(rw, "prepare nest for batching", loop);
   prepare_fission(fission);
   end_step(rw);
@@ -95,7 +83,6 @@ static void batch_nest(Fission *fission) {
   }
   begin_step(rw, "tidy batched nest", loop);
   finish_fission(fission);
-  erase_unused_reshapes(rw, before, after ? after->previous : block->last);
   end_step(rw);
   map_free(&fission->immovable);
 }
@@ -116,14 +103,17 @@ static void keep_nest_heads(MarkedLoops *loops) {
 static bool run(Pass *pass) {
   MarkedLoops loops = find_marked_loops(pass->root);
   keep_nest_heads(&loops);
+  bool changed = false;
   while (loops.count && !pass->rewriter->failed) {
     Fission fission = {pass->rewriter};
     if (!find_independent_nest(&fission.nest, VEC_POP(&loops)).reason &&
-        has_batchable_op(nest_body(&fission.nest)) && count_trips(&fission))
+        has_batchable_op(nest_body(&fission.nest)) && count_trips(&fission)) {
       batch_nest(&fission);
+      changed = true;
+    }
   }
   VEC_FREE(&loops);
-  return !pass->rewriter->failed;
+  return !changed || erase_leftovers(pass->rewriter, pass->root);
 }
 
 const PassDef batching_pass = {

@@ -300,6 +300,14 @@ static void replace_copying_nest(const Fission *fission) {
   replace_op_with_values(fission->rw, loop, (ValueRange){results, loop->result_count});
 }
 
+static void erase_unused_ops(Rewriter *rw, Block *block) {
+  for (Op *op = block->last, *previous; op; op = previous) {
+    previous = op->previous;
+    if (!op_has_uses(op) && op_is_removable(op))
+      erase_op(rw, op);
+  }
+}
+
 void finish_fission(Fission *fission) {
   erase_unused_ops(fission->rw, nest_body(&fission->nest));
   if (op_is_removable(fission->nest.outermost))

@@ -27,5 +27,5 @@ bool tabulate_operands(Fission *fission, Op *user, uint32_t count, Value **table
 Value *build_item(const Fission *fission, Value *table, Type *item);
 // Before the nest.
 Value *reshape_table(const Fission *fission, Value *table, const int64_t *shape, uint32_t rank);
-// Erases what is no longer used, and the nest itself if all that it does is copy tables.
+// Erases what the body no longer uses, and the nest itself if all that it does is copy tables.
 void finish_fission(Fission *fission);

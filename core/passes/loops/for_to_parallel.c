@@ -138,6 +138,7 @@ static void warn_in_order(Context *context, const Op *loop, Dependence dependenc
 static bool run(Pass *pass) {
   Rewriter *rw = pass->rewriter;
   MarkedLoops loops = find_marked_loops(pass->root);
+  bool changed = false;
   for (uint32_t i = 0; i < loops.count && !rw->failed; i++) {
     Op *loop = loops.items[i];
     if (loop->flags & OP_DEAD)
@@ -151,9 +152,10 @@ static bool run(Pass *pass) {
     begin_step(rw, "loop nest to scf.forall", loop);
     spread(rw, &nest);
     end_step(rw);
+    changed = true;
   }
   VEC_FREE(&loops);
-  return !rw->failed;
+  return !changed || erase_leftovers(rw, pass->root);
 }
 
 const PassDef for_to_parallel_pass = {

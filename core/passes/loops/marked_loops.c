@@ -48,10 +48,20 @@ void hoist_nest_constants(Rewriter *rw, const Nest *nest) {
         move_op(rw, op, before_op(nest->outermost));
 }
 
-void erase_unused_ops(Rewriter *rw, Block *block) {
-  for (Op *op = block->last, *previous; op; op = previous) {
-    previous = op->previous;
-    if (!op_has_uses(op) && op_is_removable(op))
-      erase_op(rw, op);
-  }
+static WalkResult erase_leftovers_in(Op *parent, void *rw) {
+  for (uint32_t i = 0; i < parent->region_count; i++)
+    FOR_EACH_BLOCK (block, &parent->regions[i])
+      for (Op *op = block->last, *previous; op; op = previous) {
+        previous = op->previous;
+        bool is_source = !op->operand_count && !op->region_count;
+        if ((is_source || is_reshaping(op)) && !op_has_uses(op) && op_is_removable(op))
+          erase_op(rw, op);
+      }
+  return WALK_ADVANCE;
+}
+
+bool erase_leftovers(Rewriter *rw, Op *root) {
+  begin_step(rw, "erase what the loops no longer use", NULL);
+  walk_post_order(root, erase_leftovers_in, rw);
+  return end_step(rw);
 }

@@ -15,5 +15,6 @@ static inline Op *nest_loop(const Nest *nest, uint32_t level) {
 }
 // Moves the constants that stand between the nest's loops to before it.
 void hoist_nest_constants(Rewriter *rw, const Nest *nest);
-// Those of the block that have no effect and no use, also once others are gone.
-void erase_unused_ops(Rewriter *rw, Block *block);
+// As a step of its own, erases the bounds, initial tensors and reshapes that nothing uses any more.
+// False if the rewriter has failed.
+bool erase_leftovers(Rewriter *rw, Op *root);
