@@ -17,20 +17,29 @@ const add = (result, a, b) => `%${result} = "FHE.add_eint"(%${a}, %${b}) : (${E}
 const read = (tensor = "t", at = "%i, %j") => `%x = tensor.extract %${tensor}[${at}] : ${GRID}`;
 
 /** Two loops around a body that computes `%y`, which goes to `[%i, %j]`. */
-function nest(body, { outer = PARALLEL, inner = PARALLEL, between = "", rows = "%c0 to %c4 step %c1" } = {}) {
-  return main(PARAMETERS, GRID, `${table("first", 0)}
+function nest(
+  body,
+  { outer = PARALLEL, inner = PARALLEL, between = "", rows = "%c0 to %c4 step %c1" } = {},
+) {
+  return main(
+    PARAMETERS,
+    GRID,
+    `${table("first", 0)}
     %r = scf.for %i = ${rows} iter_args(%a = %t) -> (${GRID}) {
       ${between}
       %s = scf.for %j = %c0 to %c3 step %c1 iter_args(%b = %a) -> (${GRID}) {
         ${body}
         %c = tensor.insert %y into %b[%i, %j] : ${GRID}
         scf.yield %c : ${GRID} } ${inner}
-      scf.yield %s : ${GRID} } ${outer}`);
+      scf.yield %s : ${GRID} } ${outer}`,
+  );
 }
 
 /** The IR after batching, once it is seen to compute what the source does. */
 async function batched(source, options = "") {
-  const { stages, ir } = await compile(source, `fhe-pipeline{fuse-lookups=false ${options}}`, { stages: true });
+  const { stages, ir } = await compile(source, `fhe-pipeline{fuse-lookups=false ${options}}`, {
+    stages: true,
+  });
   const stage = stages.find(({ pass }) => pass === "tfhe-batching").ir;
   const expected = await outputs(source, [grid, tables]);
   expect(await outputs(stage, [grid, tables])).toEqual(expected);
@@ -40,9 +49,9 @@ async function batched(source, options = "") {
 
 /** The keyswitches and lookups, a batched one with the size of its batch. */
 const lookupsIn = (ir) =>
-  [...ir.matchAll(/"TFHE\.(\w*(?:keyswitch|bootstrap|wop_pbs))_glwe".* : \((?:tensor<(\d+))?/g)].map(
-    ([, name, size]) => (name.startsWith("batched") ? `${name} ${size}` : name),
-  );
+  [
+    ...ir.matchAll(/"TFHE\.(\w*(?:keyswitch|bootstrap|wop_pbs))_glwe".* : \((?:tensor<(\d+))?/g),
+  ].map(([, name, size]) => (name.startsWith("batched") ? `${name} ${size}` : name));
 const pair = (size, kind = "bootstrap") => [`batched_keyswitch ${size}`, `batched_${kind} ${size}`];
 
 test("a lookup over a whole tensor is reshapes and two batched ops, with no loop or copy", async () => {
@@ -54,15 +63,29 @@ test("a lookup over a whole tensor is reshapes and two batched ops, with no loop
 });
 
 test.each([
-  ["two lookups in a row", nest(`${read()} ${lookup("u", "x")} ${lookup("y", "u")}`), [...pair(12), ...pair(12)]],
-  ["a table that varies", nest(`${read()} ${table("own", "%i")} ${lookup("y", "x", "own")}`), pair(12, "mapped_bootstrap")],
+  [
+    "two lookups in a row",
+    nest(`${read()} ${lookup("u", "x")} ${lookup("y", "u")}`),
+    [...pair(12), ...pair(12)],
+  ],
+  [
+    "a table that varies",
+    nest(`${read()} ${table("own", "%i")} ${lookup("y", "x", "own")}`),
+    pair(12, "mapped_bootstrap"),
+  ],
   ["a read of the carried tensor", nest(`${read("b")} ${lookup("y", "x")}`), pair(12)],
   ["a read in another order", nest(`${read("t", "%j, %c1")} ${lookup("y", "x")}`), pair(12)],
-  ["bounds and a step", nest(`${read()} ${lookup("y", "x")}`, { rows: "%c1 to %c4 step %c2" }), pair(6)],
+  [
+    "bounds and a step",
+    nest(`${read()} ${lookup("y", "x")}`, { rows: "%c1 to %c4 step %c2" }),
+    pair(6),
+  ],
   ["an outer loop without the mark", nest(`${read()} ${lookup("y", "x")}`, { outer: "" }), pair(3)],
   [
     "an op between the loops",
-    nest(`${read("t", "%k, %j")} ${lookup("y", "x")}`, { between: "%k = arith.subi %c3, %i : index" }),
+    nest(`${read("t", "%k, %j")} ${lookup("y", "x")}`, {
+      between: "%k = arith.subi %c3, %i : index",
+    }),
     pair(12),
   ],
 ])("batches a nest with %s", async (_, source, expected) => {
@@ -70,7 +93,9 @@ test.each([
 });
 
 test("a ciphertext that is needed before and after a lookup is computed once", async () => {
-  const ir = await batched(nest(`${read()} ${add("d", "x", "x")} ${lookup("u", "d")} ${add("y", "u", "d")}`));
+  const ir = await batched(
+    nest(`${read()} ${add("d", "x", "x")} ${lookup("u", "d")} ${add("y", "u", "d")}`),
+  );
   expect(lookupsIn(ir)).toEqual(pair(12));
   expect(occurrences(ir, '"TFHE.add_glwe"')).toBe(2);
 });
@@ -88,10 +113,18 @@ test.each([
   expect(lookupsIn(await batched(source))).toEqual(["keyswitch", "bootstrap"]);
 });
 
-test.each(["true", "false"])("an encrypted run with batching=%s decrypts to the clear result", async (batching) => {
-  const source = nest(`${read()} ${table("own", "%i")} ${lookup("u", "x", "own")} ${add("y", "u", "x")}`);
-  const options = { mode: "encrypted", seed: 1, pipeline: `fhe-pipeline{batching=${batching}}` };
-  const result = await run(source, [grid, tables], options);
-  expect(result).toMatchObject({ outputs: await outputs(source, [grid, tables]), diagnostics: [] });
-  expect(result.stats.bootstraps).toBe(12);
-});
+test.each(["true", "false"])(
+  "an encrypted run with batching=%s decrypts to the clear result",
+  async (batching) => {
+    const source = nest(
+      `${read()} ${table("own", "%i")} ${lookup("u", "x", "own")} ${add("y", "u", "x")}`,
+    );
+    const options = { mode: "encrypted", seed: 1, pipeline: `fhe-pipeline{batching=${batching}}` };
+    const result = await run(source, [grid, tables], options);
+    expect(result).toMatchObject({
+      outputs: await outputs(source, [grid, tables]),
+      diagnostics: [],
+    });
+    expect(result.stats.bootstraps).toBe(12);
+  },
+);

@@ -115,7 +115,7 @@ static bool goes_through_in_order(const Fission *fission, const Op *access, cons
     if (axis == slice.rank)
       return level == depth && has_static_shape(type);
     int64_t size = type->shape[axis];
-    if (size == 1)
+    if (size == 1 && mixed_is(slice.offsets[axis], 0) && mixed_is(slice.sizes[axis], 1))
       continue;
     bool matches = level < depth
                        ? slice.offsets[axis].value == fission->nest.indices[level] &&
