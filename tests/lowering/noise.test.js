@@ -21,23 +21,66 @@ test.each([
   ["two elements", 2, [T(3)], (b, x) => b.add(b.extract(x, 0), b.extract(x, 2))],
   ["one element twice", 4, [T(3)], (b, x) => b.add(b.extract(x, 1), b.extract(x, 1))],
   ["a sum", 12, [T(3, 4)], sum],
-  ["a sum of sums", 12, [T(3, 4)], (b, x) => sum(b, b.op("FHELinalg.sum", [x], T(3), "{axes = [1]}"))],
+  [
+    "a sum of sums",
+    12,
+    [T(3, 4)],
+    (b, x) => sum(b, b.op("FHELinalg.sum", [x], T(3), "{axes = [1]}")),
+  ],
   ["a sum of a broadcast", 25, [T(1)], (b, x) => sum(b, b.op("FHELinalg.broadcast", [x], T(5)))],
   ["a sum of one value packed thrice", 9, [E], (b, x) => sum(b, b.pack([x, x, x]))],
   ["a sum of packed arguments", 3, [E, E, E], (b, ...xs) => sum(b, b.pack(xs))],
-  ["a matmul, by its worst column", 26, [T(3, 2)], (b, x) => matmul(b, x, [[-1, 3], [5, 4]], 3)],
+  [
+    "a matmul, by its worst column",
+    26,
+    [T(3, 2)],
+    (b, x) =>
+      matmul(
+        b,
+        x,
+        [
+          [-1, 3],
+          [5, 4],
+        ],
+        3,
+      ),
+  ],
   [
     "a matmul of a matmul with equal columns",
     8,
     [T(1, 2)],
-    (b, x) => matmul(b, matmul(b, x, [[1, 1], [1, 1]], 1), [[1], [1]], 1),
+    (b, x) =>
+      matmul(
+        b,
+        matmul(
+          b,
+          x,
+          [
+            [1, 1],
+            [1, 1],
+          ],
+          1,
+        ),
+        [[1], [1]],
+        1,
+      ),
   ],
   [
     "a convolution",
     30,
     [T(1, 1, 5, 5)],
     (b, x) => {
-      const kernel = b.constant([[[[1, 2], [3, -4]]]], "tensor<1x1x2x2xi5>");
+      const kernel = b.constant(
+        [
+          [
+            [
+              [1, 2],
+              [3, -4],
+            ],
+          ],
+        ],
+        "tensor<1x1x2x2xi5>",
+      );
       return b.op("FHELinalg.conv2d", [x, kernel], T(1, 1, 4, 4));
     },
   ],
@@ -60,7 +103,12 @@ test.each([
     "the worse of two branches",
     9,
     ["i1", E, E],
-    (b, c, x, y) => b.choose(c, () => b.times(x, 3), () => b.times(y, 2)),
+    (b, c, x, y) =>
+      b.choose(
+        c,
+        () => b.times(x, 3),
+        () => b.times(y, 2),
+      ),
   ],
 ])("%s has %i times the variance of an input", async (_, fresh, types, build) => {
   expect((await last(func(types, build))).fresh).toBeCloseTo(fresh, 6);
@@ -102,7 +150,11 @@ describe("a loop whose trip count is an argument", () => {
     const source = func([E, "index"], (b, x, n) =>
       b.loop(n, [x], (_, a) => [b.lookup(b.add(a, a), (v) => v % 8)]),
     );
-    expect((await demandsOf(engine, source))[0]).toEqual({ fresh: 4, bootstrapped: 4, count: 2 ** 20 });
+    expect((await demandsOf(engine, source))[0]).toEqual({
+      fresh: 4,
+      bootstrapped: 4,
+      count: 2 ** 20,
+    });
     expect((await engine.compile(source)).diagnostics).toEqual([]);
   });
 
@@ -119,7 +171,9 @@ describe("a loop whose trip count is an argument", () => {
   test("says what it assumes where noise grows", async () => {
     const { outputs, diagnostics } = await engine.run(adding, { mode: "simulate", inputs: [2, 6] });
     expect(outputs).toEqual([14]);
-    expect(diagnostics).toMatchObject([{ severity: "warning", code: "assumed-trip-count", line: 4 }]);
+    expect(diagnostics).toMatchObject([
+      { severity: "warning", code: "assumed-trip-count", line: 4 },
+    ]);
   });
 
   test("is refused if it multiplies noise, unless the user bounds it", async () => {
@@ -127,7 +181,11 @@ describe("a loop whose trip count is an argument", () => {
     const [error] = (await failureOf(engine.compile(source))).diagnostics;
     expect(error.code).toBe("too-noisy");
     expect(error.notes.map(({ message }) => message).join()).toMatch(/max-trip-count/);
-    const options = { mode: "simulate", inputs: [1, 3], pipeline: "fhe-pipeline{max-trip-count=8}" };
+    const options = {
+      mode: "simulate",
+      inputs: [1, 3],
+      pipeline: "fhe-pipeline{max-trip-count=8}",
+    };
     expect((await engine.run(source, options)).outputs).toEqual([8]);
   });
 });
@@ -136,7 +194,8 @@ describe("calls", () => {
   const plus = func([E, E], (b, x, y) => b.add(x, y), "private @plus");
 
   test("keep track of which arguments are the same value", async () => {
-    const source = plus + func([E, E], (b, x, y) => [b.call("plus", [x, y]), b.call("plus", [x, x])]);
+    const source =
+      plus + func([E, E], (b, x, y) => [b.call("plus", [x, y]), b.call("plus", [x, x])]);
     expect((await demandsOf(engine, source)).map(({ fresh }) => fresh)).toEqual([2, 4]);
   });
 
@@ -152,7 +211,10 @@ describe("calls", () => {
 
   test.each([
     ["is recursive", func([E], (b, x) => b.call("main", [x]))],
-    ["without a body", `func.func private @f(${E}) -> ${E}\n${func([E], (b, x) => b.call("f", [x]))}`],
+    [
+      "without a body",
+      `func.func private @f(${E}) -> ${E}\n${func([E], (b, x) => b.call("f", [x]))}`,
+    ],
   ])("are refused when the callee %s", async (cause, source) => {
     expect((await failureOf(engine.compile(source))).message).toMatch(cause);
   });

@@ -7,7 +7,8 @@ const MiB = 2 ** 20;
 const withOptions = (options) => ({ pipeline: `fhe-pipeline{${options}}` });
 const plan = (source, options = "") => engine.plan(source, withOptions(options));
 const compile = (source, options = "") => engine.compile(source, withOptions(options));
-const errorOf = async (source, options) => (await failureOf(compile(source, options))).diagnostics[0];
+const errorOf = async (source, options) =>
+  (await failureOf(compile(source, options))).diagnostics[0];
 const simulate = async (source, inputs, options = "") =>
   (await engine.run(source, { ...withOptions(options), mode: "simulate", inputs })).outputs;
 const cost = ({ estimatedKeygenMs, estimatedEvalMs }) => estimatedKeygenMs + estimatedEvalMs;
@@ -17,13 +18,16 @@ const reverse = (width, type = eint(width)) =>
   func([type], (b, x) => b.lookup(x, (v) => 2 ** width - 1 - v));
 
 describe("the search", () => {
-  test.each([1, 2, 4, 6, 7, 8, 11, 16])("meets the defaults for a lookup of %i bits", async (width) => {
-    const { failureProbability, keyBytes } = await plan(reverse(width));
-    expect(failureProbability).toBeGreaterThan(0);
-    expect(failureProbability).toBeLessThanOrEqual(2 ** -40);
-    expect(keyBytes).toBeLessThanOrEqual(2048 * MiB);
-    expect(await simulate(reverse(width), [1])).toEqual([2 ** width - 2]);
-  });
+  test.each([1, 2, 4, 6, 7, 8, 11, 16])(
+    "meets the defaults for a lookup of %i bits",
+    async (width) => {
+      const { failureProbability, keyBytes } = await plan(reverse(width));
+      expect(failureProbability).toBeGreaterThan(0);
+      expect(failureProbability).toBeLessThanOrEqual(2 ** -40);
+      expect(keyBytes).toBeLessThanOrEqual(2048 * MiB);
+      expect(await simulate(reverse(width), [1])).toEqual([2 ** width - 2]);
+    },
+  );
 
   test("bounds the failure of the whole run, and buys speed with a looser bound", async () => {
     const source = reverse(4, tensor([10000], eint(4)));
@@ -60,19 +64,28 @@ describe("the search", () => {
   });
 
   test("turns to WoP-PBS for a lookup whose bootstrap keys pass the budget", async () => {
-    const usual = await plan(reverse(6, tensor([50], eint(6))));
-    const budget = `key-budget=${Math.floor(usual.keyBytes / 4)}`;
-    expect((await compile(reverse(6), budget)).ir).toMatch(/wide_lookup|wop_pbs/);
-    expect((await plan(reverse(6), budget)).keyBytes).toBeLessThanOrEqual(usual.keyBytes / 4);
+    const budget = "key-budget=120MiB";
+    expect((await compile(reverse(6))).ir).not.toMatch("wide_lookup");
+    expect((await compile(reverse(6), budget)).ir).toMatch("wide_lookup");
+    expect((await plan(reverse(6), budget)).keyBytes).toBeLessThanOrEqual(120 * MiB);
     expect(await simulate(reverse(6), [60], budget)).toEqual([3]);
   });
 });
 
 describe("encoding=auto", () => {
   test.each([3, 8, 12, 16])("is as cheap as the cheaper encoding at %i bits", async (width) => {
-    const source = func([eint(width)], (b, x) => b.lookup(b.times(b.lookup(x, (v) => v % 2), 7)));
+    const source = func([eint(width)], (b, x) =>
+      b.lookup(
+        b.times(
+          b.lookup(x, (v) => v % 2),
+          7,
+        ),
+      ),
+    );
     const [auto, ...others] = await Promise.all(
-      ["auto", "native", "crt"].map((name) => plan(source, `encoding=${name}`).then(cost, () => Infinity)),
+      ["auto", "native", "crt"].map((name) =>
+        plan(source, `encoding=${name}`).then(cost, () => Infinity),
+      ),
     );
     expect(auto).toBe(Math.min(...others));
   });
@@ -93,7 +106,9 @@ describe("given parameters", () => {
 
   test("get a warning at the lookup if they miss the failure bound", async () => {
     const { diagnostics } = await compile(reverse(6), "parameters=1,11,918,1,23,4,4");
-    expect(diagnostics).toMatchObject([{ severity: "warning", code: "misses-failure-bound", line: 3 }]);
+    expect(diagnostics).toMatchObject([
+      { severity: "warning", code: "misses-failure-bound", line: 3 },
+    ]);
   });
 });
 

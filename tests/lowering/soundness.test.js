@@ -68,7 +68,11 @@ class Generator {
     if (carried.type === E) return b.add(carried, this.make(E));
     const at = upTo(carried.type === V ? 1 : 2).map(() => this.index());
     const addend = this.make(E);
-    return b.insert(this.below(2) ? b.add(b.extract(carried, ...at), addend) : addend, carried, ...at);
+    return b.insert(
+      this.below(2) ? b.add(b.extract(carried, ...at), addend) : addend,
+      carried,
+      ...at,
+    );
   }
 
   loop(inits) {
@@ -83,7 +87,8 @@ class Generator {
   ways(type) {
     const { b } = this;
     const pick = (t) => this.pick(t);
-    const linalg = (name, operands, attributes) => b.op(`FHELinalg.${name}`, operands, type, attributes);
+    const linalg = (name, operands, attributes) =>
+      b.op(`FHELinalg.${name}`, operands, type, attributes);
     const element = () => b.extract(pick(V), this.index());
     return {
       [E]: [
@@ -100,7 +105,14 @@ class Generator {
         () => b.insert(pick(E), pick(V), this.index()),
         () => linalg("sum", [pick(M)], `{axes = [${this.below(2)}]}`),
         () => linalg("matmul_int_eint", [this.weights(N, N), pick(V)]),
-        () => linalg("fancy_index", [pick(V), b.constant(upTo(N).map(() => this.below(N)), `tensor<${N}xindex>`)]),
+        () =>
+          linalg("fancy_index", [
+            pick(V),
+            b.constant(
+              upTo(N).map(() => this.below(N)),
+              `tensor<${N}xindex>`,
+            ),
+          ]),
         () => b.call("mix", [pick(V), pick(V)]),
       ],
       [M]: [
@@ -118,7 +130,8 @@ class Generator {
     const branch = () => this.scope([], () => this.make(type));
     const more = upTo(this.below(3)).map(() => this.pick(this.oneOf([E, type])));
     const loop = () => this.loop([this.pick(type), ...more])[0];
-    const nested = this.depth < 2 ? [loop, loop, loop, () => b.choose(this.condition, branch, branch)] : [];
+    const nested =
+      this.depth < 2 ? [loop, loop, loop, () => b.choose(this.condition, branch, branch)] : [];
     const add = () => b.add(this.pick(type), this.pick(type));
     return this.oneOf([add, () => this.pick(type), ...this.ways(type), ...nested])();
   }
@@ -161,7 +174,8 @@ test("the bound is never below the exact variance, and is often equal to it", as
     const bounds = (await demandsOf(engine, source)).slice(-RESULTS).map(({ fresh }) => fresh);
     const exact = await exactVariances(source, condition);
     const below = exact.findIndex((variance, r) => bounds[r] < variance * (1 - 1e-9));
-    if (below >= 0) throw new Error(`result ${below}: ${bounds[below]} < ${exact[below]}\n${source}`);
+    if (below >= 0)
+      throw new Error(`result ${below}: ${bounds[below]} < ${exact[below]}\n${source}`);
     results += exact.length;
     exactly += exact.filter((variance, r) => bounds[r] <= variance * (1 + 1e-9)).length;
   });

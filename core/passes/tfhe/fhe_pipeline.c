@@ -63,7 +63,6 @@ static double trial_cost(const Pass *pass, const PlanOptions *options, EncodingC
   rw->at = block_end(op_body(holder, 0));
   Op *copy = clone_op(rw, pass->root, NULL);
   bool lowered = end_pass(rw, true);
-  
 
   Buffer text = {0};
   add_fhe_passes(&text, pass, encoding);
@@ -92,7 +91,8 @@ static EncodingChoice choose_encoding(const Pass *pass, const PlanOptions *optio
       widest_fhe_type(pass->root).width > MAX_CRT_WIDTH)
     return NATIVE;
   double native = trial_cost(pass, options, NATIVE);
-  if (isfinite(native) && !survey->has_wide_lookups)
+  // A sign cast of a value that does not fit its new type gives the same bits only natively.
+  if (isfinite(native) && (!survey->has_wide_lookups || survey->has_sign_casts))
     return NATIVE;
   return trial_cost(pass, options, CRT) < native ? CRT : NATIVE;
 }

@@ -4,19 +4,19 @@
 #include "passes/pass.h"
 #include "passes/tfhe/noise/analysis.h"
 
-#define MAX_TRIP_COUNT_OPTION \
-  {"max-trip-count", OPTION_INTEGER, "1048576", \
+#define MAX_TRIP_COUNT_OPTION                                                                      \
+  {"max-trip-count", OPTION_INTEGER, "1048576",                                                    \
    "The iterations to allow for in a loop whose bounds are not known."}
 
 // The options that `read_plan_options` reads. Without SINGLE_SET_OPTION there is always one set.
-#define PLAN_OPTIONS \
-  {"p-error", OPTION_NUMBER, "9.094947017729282e-13", \
-   "The chance that a run gives any wrong output; by default 2^-40."}, \
-      {"parameters", OPTION_LIST, "", \
-       "Skips the search: k, log2 N, n, then levels and log2 base of the bootstrap and of the " \
-       "keyswitch; for WoP-PBS also of the circuit bootstrap and of the packing."}, \
-      {"key-budget", OPTION_TEXT, "2GiB", \
-       "The most that the evaluation keys may take: bytes, or a number with KiB, MiB or GiB."}, \
+#define PLAN_OPTIONS                                                                               \
+  {"p-error", OPTION_NUMBER, "9.094947017729282e-13",                                              \
+   "The chance that a run gives any wrong output; by default 2^-40."},                             \
+      {"parameters", OPTION_LIST, "",                                                              \
+       "Skips the search: k, log2 N, n, then levels and log2 base of the bootstrap and of the "    \
+       "keyswitch; for WoP-PBS also of the circuit bootstrap and of the packing."},                \
+      {"key-budget", OPTION_TEXT, "2GiB",                                                          \
+       "The most that the evaluation keys may take: bytes, or a number with KiB, MiB or GiB."},    \
       MAX_TRIP_COUNT_OPTION
 
 #define SINGLE_SET_OPTION                                                                          \

@@ -29,6 +29,10 @@ static void note_fhe_op(Survey *survey, const Op *op) {
   case FHE_REINTERPRET_PRECISION:
     survey->needs_native = true;
     break;
+  case FHE_TO_SIGNED:
+  case FHE_TO_UNSIGNED:
+    survey->has_sign_casts = true;
+    break;
   case FHE_APPLY_LOOKUP_TABLE:
   case FHE_MUL_EINT:
   case FHE_MAX_EINT:

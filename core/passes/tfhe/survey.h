@@ -7,6 +7,7 @@ typedef struct {
   bool has_fhe, has_tfhe, has_concrete, has_linalg, has_marked_loops;
   // Its ops work on bits, or count on how a native ciphertext wraps.
   bool needs_native;
+  bool has_sign_casts;
   bool has_wide_lookups;     // or ops that become such
   bool has_wide_multipliers; // whose noise a native ciphertext may not bear
 } Survey;

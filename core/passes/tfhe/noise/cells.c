@@ -141,7 +141,8 @@ static void hand_over(Flow *flow, const CarriedValues *carried, Cell *outer) {
     Form form = *forms[i];
     for (uint32_t t = 0; t < form.count; t++) {
       uint32_t unknown = form.terms[t].first;
-      if (form.terms[t].origin != ORIGIN_UNKNOWN || unknown - carried->first_unknown >= carried->count)
+      if (form.terms[t].origin != ORIGIN_UNKNOWN ||
+          unknown - carried->first_unknown >= carried->count)
         continue;
       Form value = collect_iterations(flow, flow->unknowns.items[unknown], outer->depth, 0);
       *forms[i] = form_substitute(&flow->arena, *forms[i], unknown, 1, &value);

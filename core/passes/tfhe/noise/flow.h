@@ -47,8 +47,8 @@ typedef struct {
   Weights weights;
   Fact *facts; // by value id
   uint32_t source_count;
-  VEC(Form) unknowns;     // what each stands for, in terms of earlier ones
-  VEC(Form) demand_forms; // for each demand
+  VEC(Form) unknowns;        // what each stands for, in terms of earlier ones
+  VEC(Form) demand_forms;    // for each demand
   VEC(Cell *) written_cells; // of the open loops, in the order of the writes
   VEC(Call) calls;
   VEC(Work) work;      // leveled

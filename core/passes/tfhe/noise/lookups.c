@@ -22,8 +22,12 @@ static bool describe_native(Flow *flow, Op *op, TfheDemand *demand) {
                     "length tells how much noise its input may have");
   const Type *table = expansion ? operand_type(expansion, 0) : operand_type(op, 1);
   int64_t entries = last_size(table);
-  if (entries < 1 || entries > INT32_MAX || (entries & (entries - 1)))
+  if (entries < 1 || (entries & (entries - 1)))
     return op_error(flow->context, op, "needs a table whose length is a known power of two");
+  if (entries >> TFHE_MAX_WOP_BITS)
+    return op_error(flow->context, op,
+                    "looks up %d bits, more than any parameters allow; FHE.round drops low ones",
+                    __builtin_ctzll((uint64_t)entries));
   demand->kind = TFHE_DEMAND_LOOKUP;
   demand->bits = tfhe_ceil_log2((uint32_t)entries);
   if (op->kind == TFHE_MULTI_BOOTSTRAP_GLWE || op->kind == TFHE_BATCHED_MULTI_BOOTSTRAP_GLWE)
