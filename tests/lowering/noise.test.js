@@ -226,3 +226,16 @@ test("the analysis does no work for each iteration", async () => {
   );
   expect((await demandsOf(engine, source))[0]).toEqual({ fresh: 1, bootstrapped: 1, count: 1e18 });
 });
+
+test("loops nested 200 deep, and 5,000 functions in a chain of calls, are analysed", async () => {
+  const nested = func([E], (b, x) => {
+    const nest = (depth, a) =>
+      (depth ? b.loop(2, [a], (_, c) => [nest(depth - 1, c)]) : [b.lookup(a)]).at(0);
+    return nest(200, x);
+  });
+  expect(await last(nested)).toEqual({ fresh: 1, bootstrapped: 1, count: 1 });
+  const link = (i) =>
+    func([E], (b, x) => (i ? b.call(`f${i - 1}`, [x]) : b.add(x, x)), `private @f${i}`);
+  const chain = upTo(5000).map(link).join("") + func([E], (b, x) => b.call("f4999", [x]));
+  expect((await last(chain)).fresh).toBe(4);
+});
