@@ -126,6 +126,38 @@ test("lookups of copies of one ciphertext are copies too", async () => {
   const spread = (b, x) => b.op("FHELinalg.broadcast", [x], T(8));
   const source = func([T(1)], (b, x) => sum(b, b.lookup(spread(b, x))));
   expect((await last(source)).bootstrapped).toBe(64);
+
+  const callee = func([T(8)], (b, x) => sum(b, b.lookup(x)), "private @f");
+  const caller = func([T(1)], (b, x) => b.call("f", [spread(b, x)], E));
+  expect((await last(callee + caller)).bootstrapped).toBe(64);
+});
+
+test("lookups under a sliding window repeat each other", async () => {
+  const source = func([T(5)], (b, x) =>
+    b.loop(3, [b.op("FHE.zero", [], E)], (i, outer) =>
+      b.loop(3, [outer], (j, total) => {
+        const position = b.text("index", `arith.addi ${i.name}, ${j.name} : index`);
+        return [b.add(total, b.lookup(b.extract(x, position)))];
+      }),
+    ),
+  );
+  expect((await last(source)).bootstrapped).toBeGreaterThanOrEqual(1 + 4 + 9 + 4 + 1);
+});
+
+test("lookups of a convolution's outputs are independent", async () => {
+  const source = func([T(1, 1, 5, 5)], (b, x) => {
+    const kernel = b.constant(
+      upTo(2).map((f) => [
+        [
+          [1, f],
+          [2, 1],
+        ],
+      ]),
+      "tensor<2x1x2x2xi5>",
+    );
+    return sum(b, b.lookup(b.op("FHELinalg.conv2d", [x, kernel], T(1, 2, 4, 4))));
+  });
+  expect((await last(source)).bootstrapped).toBeCloseTo(32, 6);
 });
 
 test("each layer of a network starts from independent lookups", async () => {

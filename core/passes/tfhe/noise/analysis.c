@@ -33,15 +33,18 @@ static bool has_ciphertexts(const Type *function) {
   return false;
 }
 
-// What a call gives: the callee's own sources become one new source, since they run anew.
+// What a call gives: the callee's own sources become one new source, since they run anew. If it
+// is given `copies` of a ciphertext, its bootstraps may repeat each other.
 static Form form_at_call(Flow *flow, const Function *callee, Form form, const Form *arguments,
-                         LoopSet loops) {
+                         LoopSet loops, bool copies) {
   form = form_condense(&flow->arena, form);
   Term *terms = copy_form(&flow->arena, &form);
   for (Term *term = terms; term < terms + form.count; term++)
     if (term->origin != ORIGIN_UNKNOWN)
-      *term = (Term){term->origin, flow->source_count, flow->source_count, term->independent,
-                     term->l1,     term->l2,           loops & ~DEEP_LOOPS};
+      *term = (Term){term->origin,       flow->source_count,
+                     flow->source_count, term->independent && !copies,
+                     term->l1,           copies ? term->l1 : term->l2,
+                     loops & ~DEEP_LOOPS};
   return form_substitute(&flow->arena, form, callee->unknowns.first,
                          op_body(callee->op, 0)->argument_count, arguments);
 }
@@ -68,7 +71,7 @@ bool flow_through_call(Flow *flow, Op *call) {
   for (uint32_t i = 0; i < call->result_count; i++) {
     const Fact *returned = fact_of(flow, op_operand(body->last, i));
     *fact_of(flow, op_result(call, i)) =
-        (Fact){form_at_call(flow, callee, returned->form, arguments, loops),
+        (Fact){form_at_call(flow, callee, returned->form, arguments, loops, copies),
                .copies = is_shaped(result_type(call, i)) && (returned->copies || copies)};
   }
   flow->source_count++;

@@ -53,6 +53,13 @@ static int64_t constant_position(const Op *extract) {
   return position;
 }
 
+// The loops whose iterations name other positions. Of a sliding window, that is the outermost.
+static LoopSet loops_reading_anew(const Iteration *iteration, const Subscript *subscript) {
+  LoopSet all = subscript_determines(iteration, subscript, subscript->loops);
+  return all ? all
+             : subscript_determines(iteration, subscript, subscript->loops & -subscript->loops);
+}
+
 static void flow_through_extract(Flow *flow, Op *op) {
   const Value *tensor = op_operand(op, 0);
   const Fact *whole = fact_of(flow, tensor);
@@ -73,8 +80,7 @@ static void flow_through_extract(Flow *flow, Op *op) {
   // Another position gives another ciphertext, unless the tensor has copies or is gathered from.
   LoopSet loops = *varies(flow, tensor);
   for (uint32_t i = 0; read && i < read->rank && form.count && !whole->copies; i++)
-    if (read->subscripts[i].linear)
-      loops |= read->subscripts[i].loops;
+    loops |= loops_reading_anew(&flow->iteration, &read->subscripts[i]);
   *varies(flow, op_result(op, 0)) = loops;
 }
 
