@@ -10,6 +10,9 @@
 void plan_needs_encodings(RunPlan *plan, const char *advice);
 // Declares an evaluation key whose shape has been checked. Returns its number.
 uint32_t plan_key(RunPlan *plan, const TfheKeySpec *spec);
+// The op only gives one ciphertext to `eval_apply_key` with this key, so it can share a batch with
+// others like it. Its result is then written after its hook has returned.
+void plan_joins_batches(RunPlan *plan, uint32_t key);
 // One execution works on `count` independent items, each taking this long and so many blind
 // rotations.
 void plan_work(RunPlan *plan, double count, double ms, uint32_t rotations);
@@ -18,6 +21,9 @@ void plan_work(RunPlan *plan, double count, double ms, uint32_t rotations);
 const TfheKey *eval_key(const Eval *eval, uint32_t number);
 Pool *eval_pool(const Eval *eval);
 Control *eval_control(const Eval *eval);
+// Keyswitches or bootstraps, as the key's kind says: see tfhe/evaluate.h.
+bool eval_apply_key(Eval *eval, uint32_t key, uint64_t *out, const uint64_t *in, uint32_t count,
+                    TfheTables tables);
 // Reports why a kernel gave up, and returns false.
 bool eval_kernel_failed(Eval *eval);
 

@@ -38,6 +38,8 @@ uint32_t plan_key(RunPlan *plan, const TfheKeySpec *spec) {
   return plan->keys.count - 1;
 }
 
+void plan_joins_batches(RunPlan *plan, uint32_t key) { plan->step->batch_key = key + 1; }
+
 void plan_work(RunPlan *plan, double count, double ms, uint32_t rotations) {
   plan->step->cost = (Cost){.lookups = rotations ? count : 0,
                             .bootstraps = count * rotations,

@@ -59,9 +59,6 @@ __attribute__((always_inline)) static inline bool execute(Eval *eval, Step *step
   eval->step = step;
   bool done = step->run(eval, step->op, operands, results);
   finish_step(eval, step, operands, mark);
-  if (UNLIKELY(step->probe) && done)
-    eval->machine->observer(eval->machine->observer_data, step->probe, results,
-                            eval->lineage.position);
   return done;
 }
 
@@ -110,6 +107,13 @@ static inline bool run_terminator(Eval *eval, Step *step, Datum *yields, const C
   return done;
 }
 
+static inline bool run_alone(Eval *eval, Step *step) {
+  if (!execute(eval, step))
+    return false;
+  observe_step(eval, step);
+  return true;
+}
+
 static inline bool run_blocks(Eval *eval, const Code *code, Datum *yields) {
   while (code) {
     if (!eval_poll(eval))
@@ -117,7 +121,7 @@ static inline bool run_blocks(Eval *eval, const Code *code, Datum *yields) {
     eval->work += code->step_count + 1;
     Step *step = code->steps, *end = step + code->step_count;
     for (; step < end; step += step->wave_size) {
-      if (!(UNLIKELY(step->wave_size > 1) ? run_wave(eval, step) : execute(eval, step)))
+      if (!(UNLIKELY(step->wave_size > 1) ? run_wave(eval, step) : run_alone(eval, step)))
         return false;
       release_slots(eval->frame, step->releases);
     }

@@ -23,6 +23,7 @@ typedef struct {
   Buffer trace;
 } Machine;
 
+typedef struct KeyQueue KeyQueue;
 typedef struct Scratch Scratch;
 
 // Names the random numbers of a piece of work by its place in the run, and not by its thread.
@@ -42,6 +43,7 @@ struct Eval {
   uintptr_t stack_limit;
   uint64_t work;
   Lineage lineage;
+  KeyQueue *queue;  // NULL outside a batch of steps
   Scratch *scratch; // the newest
   char *scratch_area;
   size_t scratch_used;
@@ -61,6 +63,14 @@ void eval_end(Eval *eval, const Scratch *base);
 void release_scratch(Eval *eval, const Scratch *down_to);
 bool run_step(Eval *eval, Step *step);
 bool run_wave(Eval *eval, Step *wave);
+// Steps of one wave with the same `batch_key`, or just one step.
+bool run_batch_of_steps(Eval *eval, Step *steps, uint32_t count);
+
+static inline void observe_step(const Eval *eval, const Step *step) {
+  if (UNLIKELY(step->probe))
+    eval->machine->observer(eval->machine->observer_data, step->probe,
+                            eval->frame + step->first_result, eval->lineage.position);
+}
 
 // Reports a cancel, unless something failed before. Returns false.
 bool eval_stopped(Eval *eval);

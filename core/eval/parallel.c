@@ -63,8 +63,9 @@ static void iterations_task(void *data, uint32_t task, uint32_t worker) {
 static void wave_task(void *data, uint32_t task, uint32_t worker) {
   const Job *job = data;
   Eval *eval = worker_eval(job, worker);
+  const uint32_t *starts = job->wave->batch_starts.items;
   if (eval_poll(eval))
-    run_step(eval, job->wave + task);
+    run_batch_of_steps(eval, job->wave + starts[task], starts[task + 1] - starts[task]);
 }
 
 // A task that fails marks the machine, so polling afterwards gives the outcome.
@@ -87,7 +88,7 @@ static bool spread(Eval *eval, Job *job, uint32_t task_count, PoolTask *task) {
 
 bool run_wave(Eval *eval, Step *wave) {
   eval->step = wave;
-  return spread(eval, &(Job){.wave = wave}, wave->wave_size, wave_task);
+  return spread(eval, &(Job){.wave = wave}, wave->batch_starts.count - 1, wave_task);
 }
 
 static bool spread_iterations(Eval *eval, Job *job, uint64_t first) {

@@ -36,7 +36,9 @@ typedef struct {
   uint32_t operand_count, first_result, result_count;
   // The steps from this one on that are independent and run side by side; 1 if it runs alone.
   uint32_t wave_size;
-  Slots releases; // after the wave
+  Slots batch_starts; // of a wave: where each of its tasks begins, and then its end
+  uint32_t batch_key; // steps that share one, other than 0, can share a call of the kernel
+  Slots releases;     // after the wave
   Probe *probe;
   Slots captures; // the tensors and scalars from outside that its regions read
   Function *callee;
@@ -97,7 +99,7 @@ bool plan_compile(RunPlan *plan, Context *context, Op *entry, RunMode mode, uint
 void plan_free(RunPlan *plan);
 
 // Orders the function's steps and sums their costs. Its callees come first.
-void schedule_function(const RunPlan *plan, Function *function);
+void schedule_function(RunPlan *plan, Function *function);
 // Then decides where each tensor is handed over or released.
 void mark_last_uses(RunPlan *plan, Function *function);
 

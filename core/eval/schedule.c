@@ -7,8 +7,11 @@
 // Of the interpreter itself, for one step.
 #define STEP_MS 2e-5
 
+// What a kernel takes through a key in one pass.
+enum { BATCH_PER_THREAD = 8 };
+
 typedef struct {
-  const RunPlan *plan;
+  RunPlan *plan;
   uint32_t *producer; // by slot: the index of the step that defines it, within its block
 } Scheduler;
 
@@ -19,7 +22,7 @@ typedef struct {
 
 // A wave comes after the other steps of its number, which keep their order.
 typedef struct {
-  uint32_t wave, index;
+  uint32_t wave, index, batch_key;
   bool in_wave;
 } Placement;
 
@@ -73,7 +76,7 @@ static void place_earliest(Scheduler *scheduler, const Code *code, Placement *pl
     }
     if (step->observable)
       observed = wave;
-    places[i] = (Placement){wave, i, joins_waves(step)};
+    places[i] = (Placement){wave, i, step->batch_key, joins_waves(step)};
     for (uint32_t result = 0; result < step->result_count; result++)
       scheduler->producer[step->first_result + result] = i;
   }
@@ -107,7 +110,26 @@ static int compare_placements(const void *left, const void *right) {
     return a->wave < b->wave ? -1 : 1;
   if (a->in_wave != b->in_wave)
     return a->in_wave ? 1 : -1;
+  if (a->in_wave && a->batch_key != b->batch_key)
+    return a->batch_key < b->batch_key ? -1 : 1;
   return a->index < b->index ? -1 : a->index > b->index;
+}
+
+// Cuts each run of steps with one batch key into batches of about equal size.
+static void cut_into_batches(RunPlan *plan, Step *wave) {
+  Slots *starts = &wave->batch_starts;
+  starts->items = ARENA_ARRAY(&plan->arena, uint32_t, wave->wave_size + 1);
+  for (uint32_t first = 0, end; first < wave->wave_size; first = end) {
+    end = first + 1;
+    while (wave[first].batch_key && end < wave->wave_size &&
+           wave[end].batch_key == wave[first].batch_key)
+      end++;
+    uint64_t count = end - first,
+             batches = (count - 1) / (BATCH_PER_THREAD * (uint64_t)plan->threads) + 1;
+    for (uint64_t i = 0; i < batches; i++)
+      starts->items[starts->count++] = first + (uint32_t)(count * i / batches);
+  }
+  starts->items[starts->count++] = wave->wave_size;
 }
 
 static void form_waves(Scheduler *scheduler, Code *code) {
@@ -128,6 +150,9 @@ static void form_waves(Scheduler *scheduler, Code *code) {
     else
       first = i;
   }
+  for (Step *wave = code->steps; wave < code->steps + count; wave += wave->wave_size)
+    if (wave->wave_size > 1)
+      cut_into_batches(scheduler->plan, wave);
   free(written);
   free(places);
 }
@@ -198,7 +223,7 @@ static Summary schedule_region(Scheduler *scheduler, const Region *region) {
     Code *code = code_of(plan, block);
     for (uint32_t i = 0; i < code_length(code); i++)
       summarize_step(scheduler, &code->steps[i]);
-    if (plan->mode == RUN_ENCRYPTED && plan->threads > 1)
+    if (plan->mode == RUN_ENCRYPTED)
       form_waves(scheduler, code);
     for (uint32_t i = 0; i < code_length(code); i += code->steps[i].wave_size)
       add_summary(&sum, summarize_wave(plan, &code->steps[i]));
@@ -207,7 +232,7 @@ static Summary schedule_region(Scheduler *scheduler, const Region *region) {
   return sum;
 }
 
-void schedule_function(const RunPlan *plan, Function *function) {
+void schedule_function(RunPlan *plan, Function *function) {
   Scheduler scheduler = {plan, allocate_zeroed(function->slot_count + 1, sizeof(uint32_t))};
   Summary summary = schedule_region(&scheduler, &function->op->regions[0]);
   function->cost = summary.cost;

@@ -77,25 +77,16 @@ static bool allocate_outputs(Eval *eval, const Op *op, Batch *batch, Datum *resu
 
 static bool run_kernel(Eval *eval, const Batch *batch) {
   const KeyedOp *keyed = batch->keyed;
-  Pool *pool = eval_pool(eval);
-  Control *control = eval_control(eval);
   if (batch->in_words != keyed->input_dimension + 1)
     return eval_error(eval, "takes ciphertexts of %zu words, but its key is for %u",
                       batch->in_words, keyed->input_dimension + 1);
-  bool done;
-  if (keyed->operation == LWE_KEYSWITCH) {
-    done = tfhe_keyswitch(batch->out, batch->in, batch->count, eval_key(eval, keyed->keyswitch),
-                          pool, control);
-  } else if (!is_wop(keyed->operation)) {
-    done = tfhe_bootstrap(batch->out, batch->in, batch->count, batch->tables,
-                          eval_key(eval, keyed->bootstrap), pool, control);
-  } else {
-    TfheWopKeys keys = {eval_key(eval, keyed->keyswitch), eval_key(eval, keyed->bootstrap),
-                        eval_key(eval, keyed->packing), keyed->parameters.circuit};
-    done = tfhe_wop_lookup(batch->out, batch->in, batch->count, &keyed->residues, batch->tables,
-                           &keys, pool, control);
-  }
-  return done || eval_kernel_failed(eval);
+  if (!is_wop(keyed->operation))
+    return eval_apply_key(eval, keyed->key, batch->out, batch->in, batch->count, batch->tables);
+  TfheWopKeys keys = {eval_key(eval, keyed->keyswitch), eval_key(eval, keyed->key),
+                      eval_key(eval, keyed->packing), keyed->parameters.circuit};
+  return tfhe_wop_lookup(batch->out, batch->in, batch->count, &keyed->residues, batch->tables,
+                         &keys, eval_pool(eval), eval_control(eval)) ||
+         eval_kernel_failed(eval);
 }
 
 static void simulate_input(uint64_t *out, const uint64_t *in, const uint64_t *tables,

@@ -10,7 +10,8 @@ typedef struct {
   TableForm table_form;  // of a wide lookup
   // The rest is unset in a clear run, which needs no key to have been chosen.
   TfheParameters parameters;
-  TfheKeySpec spec;                       // of a keyswitch or a bootstrap
-  uint32_t keyswitch, bootstrap, packing; // numbers for `eval_key`
+  TfheKeySpec spec;            // of a keyswitch or a bootstrap
+  uint32_t key;                // the number of that key, or of a WoP-PBS's bootstrap key
+  uint32_t keyswitch, packing; // of its other two
   uint32_t input_dimension, output_dimension;
 } KeyedOp;

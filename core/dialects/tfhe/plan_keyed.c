@@ -28,6 +28,7 @@ static const char *choose_keys(KeyedOp *keyed, const KeyNumbers *numbers) {
   if (!parameters->lwe_dimension)
     return "no key has been chosen; a pipeline such as fhe-pipeline chooses them";
   if (is_wop(keyed->operation)) {
+    keyed->spec = tfhe_bootstrap_spec(parameters);
     keyed->input_dimension = keyed->output_dimension = tfhe_big_dimension(parameters->ring);
     return parameters->circuit.levels ? tfhe_check_parameters(parameters)
                                       : "a circuit bootstrap needs at least one level";
@@ -57,14 +58,11 @@ static bool check_keys(Context *context, const Op *op, KeyedOp *keyed, const Key
 // Returns the time for one input.
 static double declare_keys(RunPlan *plan, KeyedOp *keyed, uint32_t outputs) {
   const TfheParameters *parameters = &keyed->parameters;
-  if (keyed->operation == LWE_KEYSWITCH) {
-    keyed->keyswitch = plan_key(plan, &keyed->spec);
+  keyed->key = plan_key(plan, &keyed->spec);
+  if (keyed->operation == LWE_KEYSWITCH)
     return tfhe_keyswitch_ms(&keyed->spec);
-  }
-  TfheKeySpec bootstrap = tfhe_bootstrap_spec(parameters);
-  keyed->bootstrap = plan_key(plan, &bootstrap);
   if (!is_wop(keyed->operation))
-    return tfhe_bootstrap_ms(&bootstrap);
+    return tfhe_bootstrap_ms(&keyed->spec);
   TfheKeySpec keyswitch = tfhe_keyswitch_spec(parameters, keyed->input_dimension);
   TfheKeySpec packing = tfhe_packing_spec(parameters);
   keyed->keyswitch = plan_key(plan, &keyswitch);
@@ -99,6 +97,8 @@ bool lwe_plan_keyed(RunPlan *plan, Op *op, const KeyNumbers *numbers) {
     if (!check_keys(context, op, keyed, numbers))
       return false;
     ms = declare_keys(plan, keyed, parts);
+    if (!is_wop(keyed->operation) && lwe_type_count(operand_type(op, 0)) == 1)
+      plan_joins_batches(plan, keyed->key);
   }
   uint32_t rotations = is_wop(keyed->operation) ? tfhe_wop_rotations(&keyed->residues)
                                                 : keyed->operation != LWE_KEYSWITCH;
