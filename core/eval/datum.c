@@ -8,16 +8,46 @@ enum {
   WORDS_PER_WORK_UNIT = 8,
   // A smaller part is cheaper to copy than to share.
   MIN_SHARED_WORDS = 64,
+  MAX_SPARE_BYTES = 80 << 10,
 };
 
-void datum_drop_reference(Tensor *tensor) {
-  if (atomic_fetch_sub_explicit(&tensor->references, 1, memory_order_acq_rel) != 1)
+// `eval` may be NULL.
+static void recycle(Eval *eval, Tensor *tensor) {
+  if (!eval || tensor->allocated_bytes > MAX_SPARE_BYTES) {
+    free(tensor);
     return;
-  Tensor *owner = tensor->owner;
-  free(tensor);
-  if (owner)
-    datum_drop_reference(owner);
+  }
+  for (uint32_t i = 0; i < SPARE_TENSORS; i++) {
+    if (!eval->spares[i]) {
+      eval->spares[i] = tensor;
+      return;
+    }
+  }
+  Tensor **evicted = &eval->spares[eval->next_spare++ % SPARE_TENSORS];
+  free(*evicted);
+  *evicted = tensor;
 }
+
+static Tensor *obtain(Eval *eval, size_t bytes) {
+  for (uint32_t i = 0; i < SPARE_TENSORS; i++) {
+    Tensor *spare = eval->spares[i];
+    if (spare && spare->allocated_bytes == bytes) {
+      eval->spares[i] = NULL;
+      return spare;
+    }
+  }
+  return malloc(bytes);
+}
+
+void eval_drop_reference(Eval *eval, Tensor *tensor) {
+  while (tensor && atomic_fetch_sub_explicit(&tensor->references, 1, memory_order_acq_rel) == 1) {
+    Tensor *owner = tensor->owner;
+    recycle(eval, tensor);
+    tensor = owner;
+  }
+}
+
+void datum_drop_reference(Tensor *tensor) { eval_drop_reference(NULL, tensor); }
 
 uint32_t element_words_in_mode(RunMode mode, const Type *type) {
   if (is_shaped(type))
@@ -62,10 +92,11 @@ static bool make_tensor(Eval *eval, const int64_t *shape, uint32_t rank, uint32_
     return false;
   size_t words = owner ? 0 : count * element_words;
   size_t bytes = sizeof(Tensor) + (rank + words) * sizeof(uint64_t) + VECTOR_ALIGNMENT;
-  Tensor *tensor = malloc(bytes);
+  Tensor *tensor = obtain(eval, bytes);
   if (!tensor)
     return eval_error(eval, "ran out of memory for a tensor of %zu MiB", (bytes >> 20) + 1);
   atomic_init(&tensor->references, 1);
+  tensor->allocated_bytes = bytes;
   tensor->rank = rank;
   tensor->element_words = element_words;
   tensor->count = count;

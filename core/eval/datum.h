@@ -18,6 +18,7 @@ typedef struct Tensor {
   uint32_t rank;
   uint32_t element_words;
   size_t count; // of elements
+  size_t allocated_bytes;
   uint64_t *words;
   struct Tensor *owner; // whose words these are, if this is a view
   int64_t shape[];

@@ -2,7 +2,7 @@
 #include "eval/machine.h"
 
 enum {
-  INLINE_OPERANDS = 6,
+
   // Regions and calls together. Both limits keep a run within a thread's stack of 1 MiB.
   MAX_RUN_DEPTH = 4 * MAX_CALL_DEPTH + MAX_NESTING,
   STACK_BYTES = 768 << 10,
@@ -43,13 +43,13 @@ static inline Datum *gather_operands(Eval *eval, const Step *step, Datum *inline
 static inline void finish_step(Eval *eval, const Step *step, Datum *operands, const Scratch *mark) {
   for (uint32_t i = 0; i < step->operand_count; i++)
     if (operands[i].tensor && !operands[i].borrowed)
-      datum_drop_reference(operands[i].tensor);
+      eval_drop_reference(eval, operands[i].tensor);
   if (UNLIKELY(eval->scratch != mark))
     release_scratch(eval, mark);
 }
 
 // The results go straight to their slots, where the frame's end finds them after a failure.
-__attribute__((always_inline)) static inline bool execute(Eval *eval, Step *step) {
+bool run_step(Eval *eval, Step *step) {
   const Scratch *mark = eval->scratch;
   Datum inline_operands[INLINE_OPERANDS];
   Datum *operands = gather_operands(eval, step, inline_operands);
@@ -61,8 +61,6 @@ __attribute__((always_inline)) static inline bool execute(Eval *eval, Step *step
   finish_step(eval, step, operands, mark);
   return done;
 }
-
-bool run_step(Eval *eval, Step *step) { return execute(eval, step); }
 
 // Moves the arguments to their slots. Those that were borrowed stay so.
 static inline void enter_block(Datum *frame, const Code *code, Datum *arguments) {
@@ -107,24 +105,49 @@ static inline bool run_terminator(Eval *eval, Step *step, Datum *yields, const C
   return done;
 }
 
-static inline bool run_alone(Eval *eval, Step *step) {
-  if (!execute(eval, step))
-    return false;
-  observe_step(eval, step);
+// Returns the next step, or NULL after a failure.
+__attribute__((noinline)) static Step *run_in_full(Eval *eval, Step *step) {
+  if (step->wave_size > 1 ? !run_wave(eval, step) : !run_step(eval, step))
+    return NULL;
+  if (step->wave_size == 1)
+    observe_step(eval, step);
+  release_slots(eval->frame, step->releases);
+  return step + step->wave_size;
+}
+
+static inline bool run_steps(Eval *eval, Step *step, const Step *end) {
+  Datum *frame = eval->frame, operands[INLINE_OPERANDS];
+  const Scratch *mark = eval->scratch;
+  while (step < end) {
+    if (!step->is_simple) {
+      step = run_in_full(eval, step);
+      if (!step)
+        return false;
+      continue;
+    }
+    const Operand *operand = step->operands;
+#pragma GCC unroll 1
+    for (Datum *next = operands, *last = next + step->operand_count; next < last; next++)
+      *next = datum_borrow(&frame[operand++->slot]);
+    Datum *result = &frame[step->first_result];
+    result->bits = 0;
+    eval->step = step;
+    bool done = step->run(eval, step->op, operands, result);
+    if (UNLIKELY(eval->scratch != mark))
+      release_scratch(eval, mark);
+    if (!done)
+      return false;
+    step++;
+  }
   return true;
 }
 
 static inline bool run_blocks(Eval *eval, const Code *code, Datum *yields) {
   while (code) {
-    if (!eval_poll(eval))
-      return false;
+    Step *end = code->steps + code->step_count;
     eval->work += code->step_count + 1;
-    Step *step = code->steps, *end = step + code->step_count;
-    for (; step < end; step += step->wave_size) {
-      if (!(UNLIKELY(step->wave_size > 1) ? run_wave(eval, step) : run_alone(eval, step)))
-        return false;
-      release_slots(eval->frame, step->releases);
-    }
+    if (!eval_poll(eval) || !run_steps(eval, code->steps, end))
+      return false;
     if (!code->has_terminator)
       break;
     if (!run_terminator(eval, end, yields, &code))

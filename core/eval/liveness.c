@@ -165,14 +165,26 @@ static void mark_wave(Liveness *liveness, Step *wave, uint32_t depth) {
     free(ending);
 }
 
+static bool is_simple(const RunPlan *plan, const Step *step) {
+  bool simple = step->wave_size == 1 && !step->releases.count && step->result_count == 1 &&
+                step->operand_count <= INLINE_OPERANDS &&
+                !is_held_in_tensor(plan->mode, result_type(step->op, 0));
+  for (uint32_t i = 0; simple && i < step->operand_count; i++)
+    simple = step->operands[i].last_use_depth == NEVER_HANDED_OVER;
+  return simple;
+}
+
 static void mark_block(Liveness *liveness, Code *code, BlockState *state, uint32_t depth) {
   VEC_FOR_EACH (slot, &state->live_out)
     liveness->slots[*slot].live = true;
   SlotList wave_starts = {0};
   for (uint32_t i = 0; i < code_length(code); i += code->steps[i].wave_size)
     VEC_PUSH(&wave_starts, i);
-  while (wave_starts.count)
-    mark_wave(liveness, &code->steps[VEC_POP(&wave_starts)], depth);
+  while (wave_starts.count) {
+    Step *wave = &code->steps[VEC_POP(&wave_starts)];
+    mark_wave(liveness, wave, depth);
+    wave->is_simple = is_simple(liveness->plan, wave);
+  }
   VEC_FREE(&wave_starts);
   end_definitions(liveness, code->first_argument, code->argument_count, &state->dead_on_entry);
   code->releases = finish_list(liveness, &state->dead_on_entry);

@@ -32,6 +32,8 @@ typedef struct {
   uint64_t position; // see `Observer`
 } Lineage;
 
+enum { SPARE_TENSORS = 8 };
+
 struct Eval {
   Machine *machine;
   Step *step;
@@ -47,6 +49,10 @@ struct Eval {
   Scratch *scratch; // the newest
   char *scratch_area;
   size_t scratch_used;
+  // Small tensors that were freed last. A loop makes the same ones on each trip, and taking them
+  // from here keeps the workers off the allocator's lock.
+  Tensor *spares[SPARE_TENSORS];
+  uint32_t next_spare;
 };
 
 // Calls the plan's entry function. It takes the arguments.
@@ -60,6 +66,8 @@ size_t eval_stack_left(const Eval *eval);
 // `base` is the scratch that it began with.
 void eval_end(Eval *eval, const Scratch *base);
 
+// Like `datum_drop_reference`, but may keep the memory as a spare.
+void eval_drop_reference(Eval *eval, Tensor *tensor);
 void release_scratch(Eval *eval, const Scratch *down_to);
 bool run_step(Eval *eval, Step *step);
 bool run_wave(Eval *eval, Step *wave);

@@ -48,6 +48,7 @@ void probes_attach(Probes *probes, RunPlan *plan, Client *client) {
     const Code *code = plan->code_of_block[id];
     for (uint32_t i = 0; code && i < code->step_count; i++) {
       Probe *probe = code->steps[i].probe = ARENA_NEW(&plan->arena, Probe);
+      code->steps[i].is_simple = false;
       probe->op = code->steps[i].op;
       probe->sampler = make_sampler(plan, client, probe->op);
       VEC_PUSH(&probes->probes, probe);

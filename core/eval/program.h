@@ -20,6 +20,7 @@ typedef struct {
 } Slots;
 
 #define NEVER_HANDED_OVER UINT32_MAX
+enum { INLINE_OPERANDS = 6 };
 
 typedef struct {
   uint32_t slot;
@@ -39,6 +40,8 @@ typedef struct {
   Slots batch_starts; // of a wave: where each of its tasks begins, and then its end
   uint32_t batch_key; // steps that share one, other than 0, can share a call of the kernel
   Slots releases;     // after the wave
+  // It runs alone and unobserved, borrows its few operands, and gives one word: most steps.
+  bool is_simple;
   Probe *probe;
   Slots captures; // the tensors and scalars from outside that its regions read
   Function *callee;

@@ -92,6 +92,20 @@ static void compute(const Batch *batch, size_t first, size_t end) {
   }
 }
 
+// Of a ciphertext without a mask.
+static uint64_t compute_body(LweOperation operation, uint64_t in, uint64_t other) {
+  switch (operation) {
+  case LWE_SUBTRACT_FROM_PLAINTEXT:
+    return other - in;
+  case LWE_MULTIPLY:
+    return in * other;
+  case LWE_NEGATE:
+    return -in;
+  default:
+    return in + other;
+  }
+}
+
 static void compute_task(void *data, uint32_t task, uint32_t worker) {
   const Batch *batch = data;
   compute(batch, task * batch->per_task, MIN((task + 1) * batch->per_task, batch->count));
@@ -121,6 +135,10 @@ static bool check_other(Eval *eval, const Batch *batch, const Type *type, const 
 bool lwe_eval_leveled(Eval *eval, Op *op, Datum *operands, Datum *results) {
   uint32_t own = ciphertext_operand(op), other_index = op->operand_count - 1 - own;
   Datum *in = &operands[own], *other = &operands[other_index];
+  if (!in->tensor && !other->tensor) {
+    results->bits = compute_body(lwe_operation(op), in->bits, other->bits);
+    return true;
+  }
   const Type *type = operand_type(op, own), *other_type = operand_type(op, other_index);
   Batch batch = {lwe_operation(op), .words = lwe_words(type, in)};
   if (!batch.words)
