@@ -229,7 +229,8 @@ describe("refusals", () => {
   const run = (source, input, mode = "clear") =>
     engine.run(source, { mode, pipeline: "", inputs: [input] });
   const looksUp = program(G, G, lookup("%y", "%x", "%next"));
-  const withoutEncodings = (source) => source.replace(/ \{TFHE.encoding = #TFHE.encoding<eint<2>>\}/g, "");
+  const withoutEncodings = (source) =>
+    source.replace(/ \{TFHE.encoding = #TFHE.encoding<eint<2>>\}/g, "");
 
   test("a dump without encodings is asked for them", async () => {
     const { ir } = await compile(looksUp, "tfhe-to-concrete");

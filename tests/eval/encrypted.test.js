@@ -130,7 +130,7 @@ describe("workers", () => {
 
 test.each(["encrypted", "simulate"])("probes decode and measure in mode %s", async (mode) => {
   const { probes } = await runLookups(parallelLookups(20), 20, { mode, seed: 1, probes: true });
-  const probe = probes.find(({ name }) => name.includes("bootstrap_"));
+  const probe = probes.find(({ name }) => /\.bootstrap_/.test(name));
   expect(probe).toMatchObject({ executions: 20, budget: 2 ** -4 });
   expect(probe.samples.map(({ value }) => value)).toEqual(next(values(16)));
   for (const { noise } of probe.samples) {
