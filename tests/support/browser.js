@@ -70,7 +70,7 @@ export function usePage() {
       ...options,
     });
     contexts.push(context);
-    context.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(30_000);
     context.on("weberror", (error) => site.faults.push(error.error().stack));
     context.on(
       "console",
