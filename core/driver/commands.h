@@ -30,6 +30,7 @@ bool command_attempts(Call *call);
 bool command_ancestry(Call *call);
 bool command_graph(Call *call);
 bool command_check(Call *call);
+bool command_explain(Call *call);
 
 // A request's `entry`, `inputs`, `seed` and so on.
 RunOptions run_options(const Call *call, RunMode mode);

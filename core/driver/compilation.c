@@ -2,6 +2,7 @@
 
 #include "dialects/dialects.h"
 #include "ir/verifier.h"
+#include "rewrite/pdll/library.h"
 #include "rewrite/record.h"
 #include "syntax/parser.h"
 #include "syntax/printer.h"
@@ -70,12 +71,20 @@ static void after_pass(void *data, const PassRun *run) {
     compilation_print(compilation, compilation->stage_texts);
 }
 
+static bool read_user_patterns(Compilation *compilation) {
+  const Source *source = open_source(compilation, "patterns");
+  compilation->patterns = source ? read_patterns(compilation->context, source) : NULL;
+  return compilation->patterns;
+}
+
 bool compilation_run_passes(Compilation *compilation, bool simulating) {
   const Source *pipeline = open_source(compilation, "pipeline");
   if (!pipeline || !parse_pipeline(compilation->context, pipeline, &compilation->schedule)) {
     compilation->schedule.count = 0;
     return false;
   }
+  if (!read_user_patterns(compilation))
+    return false;
   PassManager manager = {.rewriter = compilation->rewriter,
                          .module = compilation->module,
                          .patterns = compilation->patterns,

@@ -33,6 +33,7 @@ static const Command commands[] = {
     {"ancestry", command_ancestry, QUERIES},
     {"graph", command_graph, QUERIES},
     {"check", command_check, QUERIES},
+    {"explain", command_explain, QUERIES},
 };
 
 Core *core_create(uint32_t threads) {

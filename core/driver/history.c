@@ -24,14 +24,6 @@ void write_step_reference(Call *call, uint32_t step) {
   json_string(call->json, "pattern", step_name(call->context, &record->steps.items[step]));
 }
 
-static void write_place_object(Call *call, const char *key, Loc loc) {
-  if (!loc)
-    return;
-  json_begin_object(call->json, key);
-  write_place(call->json, call->context, loc);
-  json_end_object(call->json);
-}
-
 static void write_ops(Call *call, const char *key, const OpList *ops) {
   json_begin_array(call->json, key);
   for (uint32_t i = 0; i < MIN(ops->count, MAX_LISTED); i++)
@@ -61,7 +53,7 @@ static void write_step(Call *call, uint32_t index) {
   json_string(call->json, "kind", kinds[step->kind]);
   if (step->kind == STEP_PATTERN) {
     json_string(call->json, "doc", step->pattern->doc);
-    write_place_object(call, "definedAt", step->pattern->loc);
+    write_place_object(call->json, "definedAt", call->context, step->pattern->loc);
   }
   write_op_reference(call->json, "root", call->context, step->root);
   write_ops(call, "created", &changes.created);
@@ -96,7 +88,8 @@ static void write_attempt(Call *call, const RecordedPass *pass, const Attempt *a
     json_string(json, "pattern",
                 attempt->pattern ? pattern_name(call->context, attempt->pattern) : "fold");
   json_string(json, "reason", attempt->reason.text);
-  write_place_object(call, "reasonAt", attempt->reason.text ? attempt->reason.loc : 0);
+  write_place_object(call->json, "reasonAt", call->context,
+                     attempt->reason.text ? attempt->reason.loc : 0);
   if (attempt->step != NO_INDEX) {
     uint32_t made = attempt->step - pass->steps.first + (attempt->outcome == OUTCOME_APPLIED);
     json_integer(json, "step", MIN(made, pass->steps.count));

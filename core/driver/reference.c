@@ -2,6 +2,7 @@
 // pages.
 #include "dialects/dialects.h"
 #include "driver/commands.h"
+#include "rewrite/pdll/builtins.h"
 
 static void begin_entry(Json *json, const char *name, const char *doc) {
   json_begin_object(json, NULL);
@@ -69,6 +70,13 @@ bool command_reference(Call *call) {
   json_begin_array(call->json, "passes");
   for (uint32_t i = 0; registered_pass(i); i++)
     write_pass(call->json, registered_pass(i));
+  json_end_array(call->json);
+  json_begin_array(call->json, "builtins");
+  for (uint32_t i = 0; builtin_at(i); i++) {
+    begin_entry(call->json, builtin_at(i)->name, builtin_at(i)->doc);
+    json_string(call->json, "signature", builtin_at(i)->signature);
+    json_end_object(call->json);
+  }
   json_end_array(call->json);
   return true;
 }

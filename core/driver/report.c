@@ -13,6 +13,14 @@ void write_place(Json *json, Context *context, Loc loc) {
   write_position(json, place_of(&context->diagnostics, loc_position(context, loc)));
 }
 
+void write_place_object(Json *json, const char *key, Context *context, Loc loc) {
+  if (!loc)
+    return;
+  json_begin_object(json, key);
+  write_place(json, context, loc);
+  json_end_object(json);
+}
+
 void write_op_reference(Json *json, const char *key, Context *context, const Op *op) {
   if (!op)
     return;

@@ -18,6 +18,7 @@ struct Value {
   uint32_t index;
   uint32_t id;
   Text name;        // as in the source, without `%`; empty for a made or numbered value
+  uint32_t name_id; // the id in its stable name, if it took over that of a value that it replaced
   uint32_t scratch; // see `Op.scratch`
 };
 
@@ -159,6 +160,9 @@ static inline Block *value_block(const Value *value) {
 }
 static inline Loc value_loc(const Value *value) {
   return value->op ? value->op->loc : value->block->loc;
+}
+static inline uint32_t stable_id(const Value *value) {
+  return value->name_id ? value->name_id : value->id;
 }
 static inline uint32_t use_index(const Use *use) { return (uint32_t)(use - use->owner->operands); }
 static inline bool has_one_use(const Value *value) { return value->uses && !value->uses->next; }

@@ -2,14 +2,16 @@
 
 #include "ir/verifier.h"
 #include "rewrite/lifecycle.h"
+#include "rewrite/pdll/library.h"
 
 static Pass make_pass(const PassManager *manager, const ScheduledPass *scheduled) {
+  static const PatternLibrary no_patterns;
   return (Pass){.def = scheduled->def,
                 .context = manager->rewriter->context,
                 .rewriter = manager->rewriter,
                 .root = manager->module,
                 .loc = scheduled->loc,
-                .patterns = manager->patterns,
+                .patterns = manager->patterns ? manager->patterns : &no_patterns,
                 .option_values = scheduled->option_values};
 }
 
@@ -58,10 +60,16 @@ static bool run_pass(const PassManager *manager, ScheduledPass scheduled, const 
       VEC_PUSH(&readers, (AttributeReader){later->def->name, later->def->reads_attributes});
   double start = now_ms();
   uint64_t changes_before = rewriter_change_count(rw);
-  begin_pass(rw, &(PassScope){def->name, def->reads_attributes, readers.items, readers.count});
+  const PatternGroup *override =
+      manager->patterns ? find_group(&manager->patterns->overrides, text_of(def->name)) : NULL;
+  begin_pass(rw, &(PassScope){def->name, def->reads_attributes, readers.items, readers.count,
+                              override ? override->patterns.items : NULL});
   run.failed = !end_pass(rw, run_on_roots(manager, &run.pass));
   run.changed = rewriter_change_count(rw) != changes_before;
   VEC_FREE(&readers);
+  if (override && run.changed && !pass_ran_patterns(rw))
+    report(&rw->context->diagnostics, SEVERITY_WARNING, override->loc,
+           "the pass '%s' is not made of patterns, so this overrides nothing", def->name);
   if (!run.failed && run.changed && !verify(rw->context, manager->module)) {
     note_at(rw->context, run.pass.loc, "the IR is invalid after the pass '%s'", def->name);
     run.failed = true;
@@ -93,8 +101,20 @@ static bool expand_first(const PassManager *manager, Schedule *schedule) {
   return true;
 }
 
+static bool check_override(Context *context, const PatternGroup *override) {
+  const char *name = override->name->text.data;
+  for (uint32_t i = 0; registered_pass(i); i++)
+    if (text_is(override->name->text, registered_pass(i)->name))
+      return registered_pass(i)->run ||
+             error_at(context, override->loc, "'%s' is a pipeline: override one of its passes",
+                      name);
+  return error_at(context, override->loc, "there is no pass '%.100s' to override", name);
+}
+
 bool run_passes(const PassManager *manager, Schedule *schedule) {
   bool ok = true;
+  for (uint32_t i = 0; ok && manager->patterns && i < manager->patterns->overrides.count; i++)
+    ok = check_override(manager->rewriter->context, &manager->patterns->overrides.items[i]);
   while (ok && schedule->count) {
     ScheduledPass first = schedule->items[0];
     if (first.def->expand) {

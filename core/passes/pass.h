@@ -48,8 +48,9 @@ struct Pass {
   Rewriter *rewriter;
   Op *root;                       // the module, or the op that the pipeline nests this pass under
   Loc loc;                        // of the pass in the pipeline text
-  const PatternLibrary *patterns; // the user's patterns and conversions, or NULL
+  const PatternLibrary *patterns; // the user's patterns and conversions
   const Text *option_values;      // one for each of `def->options`
+  const void *state; // the pass's own: NULL at first, and kept from one root to the next
 };
 
 Text option_text(const Pass *pass, const char *name);

@@ -1,7 +1,7 @@
 #include "passes/pipeline.h"
 
 static const PassDef *const *const lists[] = {
-    transform_passes, conversion_passes, loop_passes, fhe_passes, tfhe_passes,
+    transform_passes, conversion_passes, loop_passes, fhe_passes, tfhe_passes, user_passes,
 };
 
 const PassDef *registered_pass(uint32_t number) {

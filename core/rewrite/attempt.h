@@ -23,6 +23,7 @@ static inline bool can_fold(const Op *op) {
 }
 bool fold_and_replace(Rewriter *rw, Op *op, Value **operands);
 
+bool verifies_quietly(Context *context, Op *scope);
 // Calls `rewrite` under the eye of the checking mode.
 bool checked_rewrite(Engine *engine, RewriteFunction rewrite, Op *op, Value **operands);
 
@@ -70,3 +71,5 @@ static inline bool attempt_rewrite(const Trial *trial, const Pattern *pattern,
 
 // A single attempt, in a step of its own.
 bool attempt_once(Engine *engine, const Pattern *pattern, Op *op, RewriteFunction rewrite);
+// Likewise, but whatever it does is rolled back, and a fault does not fail the rewriter.
+bool try_out(Rewriter *rw, const Pattern *pattern, Op *op, RewriteFunction rewrite, Reason *reason);

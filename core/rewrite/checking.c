@@ -58,7 +58,7 @@ static Snapshot take_snapshot(Engine *engine, Op *op) {
   return (Snapshot){scope, fingerprint(scope), engine->journal.count};
 }
 
-static bool verifies_quietly(Context *context, Op *scope) {
+bool verifies_quietly(Context *context, Op *scope) {
   uint32_t reported = context->diagnostics.reported.count;
   bool valid = verify(context, scope);
   diagnostics_truncate(&context->diagnostics, reported);

@@ -142,7 +142,7 @@ static bool legalize_with(ConversionRun *run, Op *op, const Pattern *pattern) {
 
 static bool fold_when(ConversionRun *run, Op *op, ConversionFolding when) {
   return run->conversion->folding == when && can_fold(op) && !run->engine->rw.failed &&
-         legalize_with(run, op, NULL);
+         !run->engine->may_be_invalid && legalize_with(run, op, NULL);
 }
 
 static bool rewrite_to_legal(ConversionRun *run, Op *op) {
@@ -169,11 +169,6 @@ static bool legalize(ConversionRun *run, Op *op) {
     return false;
   attempt_at(run, node)->outcome = OUTCOME_LEGALIZED;
   return true;
-}
-
-static WalkResult collect_op(Op *op, void *ops) {
-  VEC_PUSH((OpList *)ops, op);
-  return WALK_ADVANCE;
 }
 
 // Each op of the input gets its turn unless it has died by then, wherever it has been moved to.
@@ -214,6 +209,7 @@ static void start_run(ConversionRun *run, Rewriter *rw, Op *root, const Conversi
                          .outer = engine->conversion,
                          .wanted_reasons = rw->wants_reasons};
   engine->conversion = run;
+  engine->ran_patterns = true;
   rw->wants_reasons = true;
   push_listener(rw, &run->listener);
 }
@@ -257,4 +253,17 @@ bool analyze_conversion(Rewriter *rw, Op *root, const Conversion *conversion,
     found(ops.items[i], data);
   VEC_FREE(&ops);
   return analyzed;
+}
+
+bool pattern_would_convert(Rewriter *rw, const Conversion *conversion, const Pattern *pattern,
+                           Op *op, Reason *reason) {
+  Op *root = op;
+  while (op_parent(root))
+    root = op_parent(root);
+  ConversionRun run;
+  start_run(&run, rw, root, conversion);
+  run.last_old_op = 0; // the casts of a conversion that is under way are bridges
+  bool applies = try_out(rw, pattern, op, rewrite_converted, reason);
+  finish_run(&run);
+  return applies;
 }

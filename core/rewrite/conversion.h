@@ -67,6 +67,9 @@ bool apply_conversion(Rewriter *rw, Op *root, const Conversion *conversion);
 // Changes nothing, and calls `found` for each op that is legal or could be made so.
 bool analyze_conversion(Rewriter *rw, Op *root, const Conversion *conversion,
                         void (*found)(Op *op, void *data), void *data);
+// As `pattern_would_apply`, with converted operands. Does not ask whether the products are legal.
+bool pattern_would_convert(Rewriter *rw, const Conversion *conversion, const Pattern *pattern,
+                           Op *op, Reason *reason);
 
 // The rest is for the patterns and hooks of a running conversion.
 

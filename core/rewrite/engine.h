@@ -25,6 +25,10 @@ typedef struct {
   PassScope pass;
   Listener *listeners;
   ConversionRun *conversion; // the one that is running, or NULL
+  bool ran_patterns;
+  // A user's pattern may have left ops invalid for another to mend. Folds and built-in greedy
+  // patterns trust the verifier, so they wait until it has been asked.
+  bool may_be_invalid;
 
   // Unless recording, both hold only what an open step or checkpoint may need.
   Journal journal;

@@ -41,6 +41,7 @@ static void start_driver(Driver *driver, Rewriter *rw, const GreedyConfig *confi
       .steps_before = engine->step_total,
       .wanted_reasons = rw->wants_reasons,
   };
+  engine->ran_patterns = true;
   push_listener(rw, &driver->worklist.listener);
 }
 
@@ -87,6 +88,8 @@ static Visit try_each(Driver *driver, const Trial *trial, bool fold,
   if (fold && attempt_rewrite(trial, NULL, fold_and_replace))
     return SIMPLIFIED;
   for (; *patterns && !engine->rw.failed; patterns++) {
+    if (UNLIKELY(engine->may_be_invalid) && !(*patterns)->loc)
+      continue;
     if (attempt_rewrite(trial, *patterns, (*patterns)->rewrite))
       return REWRITTEN;
     if (engine->options.recording)
@@ -101,7 +104,7 @@ static Visit visit_op(Driver *driver, Op *op) {
     erase_dead_op(engine, op);
     return SIMPLIFIED;
   }
-  bool fold = !driver->config->no_folding && can_fold(op);
+  bool fold = !driver->config->no_folding && can_fold(op) && !engine->may_be_invalid;
   const Pattern *const *patterns = patterns_for(engine, &driver->patterns, op);
   if (!fold && !*patterns)
     return UNCHANGED;
@@ -129,7 +132,9 @@ static bool process_worklist(Driver *driver) {
     Visit visit = visit_op(driver, op);
     changed |= visit != UNCHANGED;
     applied += visit == REWRITTEN;
-    if (visit != UNCHANGED && op == driver->only_op)
+    if (driver->only_op && driver->config->stops_at_any_erasure && driver->worklist.saw_erasure)
+      worklist_truncate(&driver->worklist, 0, 0);
+    else if (visit != UNCHANGED && op == driver->only_op)
       worklist_push(&driver->worklist, op);
   }
   return changed;
@@ -174,13 +179,23 @@ static void seed_worklist(Driver *driver, Op *root) {
     driver->rewrite_budget = FREE_REWRITES + (uint64_t)REWRITES_PER_OP * driver->op_count;
 }
 
+static bool is_valid(Engine *engine, Op *root) {
+  if (engine->may_be_invalid)
+    engine->may_be_invalid = !verifies_quietly(engine->rw.context, root);
+  return !engine->may_be_invalid;
+}
+
 static bool iterate(Driver *driver, Op *root) {
-  Rewriter *rw = &driver->engine->rw;
+  Engine *engine = driver->engine;
+  Rewriter *rw = &engine->rw;
   seed_worklist(driver, root);
   // Unreachable code may use its own results, on which patterns could go round for ever.
-  bool changed = driver->saw_branches && erase_unreachable_blocks(rw, root);
+  bool changed =
+      driver->saw_branches && !engine->may_be_invalid && erase_unreachable_blocks(rw, root);
   changed |= process_worklist(driver);
-  return !rw->failed && (simplify_regions(rw, root, driver->config->simplification) || changed);
+  if (!rw->failed && is_valid(engine, root))
+    changed |= simplify_regions(rw, root, driver->config->simplification);
+  return changed && !rw->failed;
 }
 
 GreedyResult apply_greedily(Rewriter *rw, Op *root, const GreedyConfig *config) {

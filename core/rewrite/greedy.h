@@ -29,6 +29,8 @@ typedef struct {
   // that makes far more rewrites than there were ops is stopped with the error "rewrite-cycle".
   int64_t max_rewrites;
   bool must_converge; // reaching one of the two limits is an error, not a warning
+  // `apply_to_op` only: ends once any op is erased, not just its own. A fault, kept to be shown.
+  bool stops_at_any_erasure;
 } GreedyConfig;
 
 typedef struct {

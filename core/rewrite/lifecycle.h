@@ -44,3 +44,5 @@ typedef struct {
 void begin_pass(Rewriter *rw, const PassScope *scope);
 // Returns `succeeded`, or false if the rewriter has failed.
 bool end_pass(Rewriter *rw, bool succeeded);
+// Whether the latest pass started a driver, and so gave `user_patterns` their chance.
+bool pass_ran_patterns(const Rewriter *rw);

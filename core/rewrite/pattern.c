@@ -65,14 +65,15 @@ bool attempt_once(Engine *engine, const Pattern *pattern, Op *op, RewriteFunctio
   return end_trial(&trial) && applied;
 }
 
-bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *reason) {
+bool try_out(Rewriter *rw, const Pattern *pattern, Op *op, RewriteFunction rewrite,
+             Reason *reason) {
   Engine *engine = engine_of(rw);
   Rewriter saved = *rw;
   rw->wants_reasons = true;
   bool applied = false;
   if (pattern->root == ANY_OP || pattern->root == op->kind) {
     Checkpoint start = checkpoint(rw);
-    applied = attempt_once(engine, pattern, op, pattern->rewrite);
+    applied = attempt_once(engine, pattern, op, rewrite);
     roll_back(rw, start);
   } else {
     give_reason(rw, pattern->loc ? pattern->loc : op->loc, "it matches '%s', not '%s'",
@@ -81,6 +82,10 @@ bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *r
   *reason = engine->reason;
   *rw = saved;
   return applied;
+}
+
+bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *reason) {
+  return try_out(rw, pattern, op, pattern->rewrite, reason);
 }
 
 typedef struct {

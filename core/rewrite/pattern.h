@@ -34,6 +34,7 @@ struct Pattern {
   // For the generic patterns: "*" to drop every attribute that is not a property, or the names to
   // drop, with commas between. By default all are kept.
   const char *dismiss;
+  const char *keep; // names to keep whatever `dismiss` says
 };
 
 // A row named after its function. Further fields may follow the doc: `.benefit = 2`.

@@ -1,17 +1,27 @@
 // The two generic patterns, which rebuild an op around converted types.
 #include "rewrite/conversion_run.h"
 
-static bool is_not_dismissed(const Op *op, const Name *name, const void *dismissed) {
-  return strcmp(dismissed, "*") == 0 ? !is_discardable(op, name)
-                                     : !list_has_name(text_of(dismissed), name->text);
+typedef struct {
+  const char *dismissed, *kept;
+} AttributePolicy;
+
+static bool survives(const Op *op, const Name *name, const void *data) {
+  const AttributePolicy *policy = data;
+  if (policy->kept && list_has_name(text_of(policy->kept), name->text))
+    return true;
+  return strcmp(policy->dismissed, "*") == 0
+             ? !is_discardable(op, name)
+             : !list_has_name(text_of(policy->dismissed), name->text);
 }
 
 Attr *surviving_attrs(Rewriter *rw, const Op *op) {
   const ConversionRun *run = run_of(rw);
-  const char *dismissed = rw->pattern ? rw->pattern->dismiss : NULL;
+  AttributePolicy policy = {0};
+  if (rw->pattern)
+    policy = (AttributePolicy){rw->pattern->dismiss, rw->pattern->keep};
   if (run && list_has_name(run->conversion->dismiss_attributes_of, op->info->name->text))
-    dismissed = "*";
-  return dismissed ? filter_attrs(rw, op, is_not_dismissed, dismissed) : op->attrs;
+    policy = (AttributePolicy){"*"};
+  return policy.dismissed ? filter_attrs(rw, op, survives, &policy) : op->attrs;
 }
 
 static bool is_one_to_one(const Rewriter *rw, const Op *op) {

@@ -39,7 +39,11 @@ bool replace_uses_in_block(Rewriter *rw, Value *from, Value *to, const Block *bl
 
 // A value that was there before keeps the way that it prints, so that diffs show real changes only.
 static void inherit_name(Engine *engine, const Value *from, Value *to) {
-  if (from->name.length && !to->name.length && to->id > engine->last_old_value)
+  if (to->id <= engine->last_old_value)
+    return;
+  if (!to->name_id) // needs no entry, since undoing the step does away with the value
+    to->name_id = stable_id(from);
+  if (from->name.length && !to->name.length)
     change(engine, (Entry){ENTRY_NAME, .value = to, .name = from->name});
 }
 

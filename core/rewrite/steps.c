@@ -181,7 +181,7 @@ void begin_pass(Rewriter *rw, const PassScope *scope) {
   close_loose_changes(engine);
   engine->pass = *scope;
   start_gathering(engine);
-  rw->failed = false;
+  rw->failed = engine->may_be_invalid = engine->ran_patterns = false;
   rw->at = (InsertPoint){0};
   rw->loc = 0;
   Record *record = &engine->record;
@@ -211,3 +211,5 @@ bool end_pass(Rewriter *rw, bool succeeded) {
   arena_free(&engine->pass_scratch);
   return succeeded;
 }
+
+bool pass_ran_patterns(const Rewriter *rw) { return engine_of(rw)->ran_patterns; }

@@ -91,6 +91,7 @@ void worklist_listen(Listener *listener, RewriteEvent event, Op *op, Block *bloc
     wake(worklist, op, op->operand_count > MANY_OPERANDS);
   else if (event == OP_ERASED)
     wake_producers(worklist, op);
+  worklist->saw_erasure |= event == OP_ERASED;
 }
 
 Op *worklist_pop(Worklist *worklist) {

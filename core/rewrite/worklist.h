@@ -18,6 +18,7 @@ typedef struct {
   Strictness strictness;
   uint32_t last_existing_op; // an id
   const Map *existing;       // the ops that count as existing; NULL for all up to that id
+  bool saw_erasure;
 } Worklist;
 
 void worklist_listen(Listener *listener, RewriteEvent event, Op *op, Block *block);

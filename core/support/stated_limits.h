@@ -11,4 +11,11 @@
 #define MAX_TENSOR_BYTES (UINT64_C(1) << 30)
 // Ops that one compilation may create, erased ones included.
 #define MAX_OPS 10000000
+// Of the pattern text, with each call expanded: tokens in all, and expressions in one pattern.
+#define MAX_PATTERN_TOKENS 2000000
+#define MAX_PATTERN_NODES 4096
+// In one list: those of `apply-patterns`, of a conversion or of an override.
+#define MAX_USER_PATTERNS 10000
+// Values or types in a list that a pattern makes.
+#define MAX_PATTERN_RANGE 65536
 #define DEFAULT_KEY_BUDGET_BYTES (UINT64_C(2) << 30)

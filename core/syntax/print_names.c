@@ -147,7 +147,7 @@ static Text stable_value_name(Namer *namer, const Value *value) {
     buffer_char(&namer->draft, '_');
   else
     buffer_string(&namer->draft, value->op ? "v" : "arg");
-  return claim_numbered(namer, "", value->id, 0);
+  return claim_numbered(namer, "", stable_id(value), 0);
 }
 
 static Text stable_block_name(Namer *namer, const Block *block) {

@@ -143,6 +143,16 @@ export interface Check {
   culprit?: StepReference & Answer & { suspects: number };
 }
 
+/** Whether one of the user's patterns matches an op. In a conversion, legality is not asked. */
+export interface Explanation {
+  pattern: string;
+  definedAt: Place;
+  applies: boolean;
+  /** The first constraint that failed, and its place. */
+  reason?: string;
+  reasonAt?: Place;
+}
+
 export interface Inspection {
   /** False if a pass failed: it is the last of `passes`, and its stage is the IR as it stood. */
   succeeded: boolean;
@@ -160,6 +170,8 @@ export interface Inspection {
   graph(at: Moment, options?: Abortable & { function?: string }): Promise<Graph>;
   /** Runs the inputs in the clear after every pass, and bisects to the rewrite at fault. */
   check(options?: InputOptions): Promise<Check>;
+  /** Tries each of the user's patterns on an op that exists at this moment. */
+  explain(op: number, at: Moment): Promise<Explanation[]>;
 }
 
 export interface Documented {
@@ -181,4 +193,6 @@ export interface Reference {
     attributes: Documented[];
   })[];
   passes: (Documented & { options: PassOption[] })[];
+  /** What patterns can call. A signature reads `(a: Attr, b: Attr) -> Attr`. */
+  builtins: (Documented & { signature: string })[];
 }

@@ -9,6 +9,7 @@ import type {
   Answer,
   Attempt,
   Check,
+  Explanation,
   Graph,
   Inspection,
   Step,
@@ -65,6 +66,10 @@ export async function inspect(
     },
     async ancestry(op, { stage, step } = { stage: 0 }) {
       return (await query<Ancestry>("ancestry", { op, stage, step }, {})).body;
+    },
+    async explain(op, { stage, step }) {
+      const fields = { op, stage, step };
+      return (await query<{ patterns: Explanation[] }>("explain", fields, {})).body.patterns;
     },
     async graph({ stage, step }, call = {}) {
       return (await query<Graph>("graph", { stage, step, function: call.function }, call)).body;

@@ -1,0 +1,56 @@
+// Finding built-ins, and what their functions share.
+#include "rewrite/pdll/builtins.h"
+
+const Builtin *builtin_at(uint32_t number) {
+  static const Builtin *const lists[] = {query_builtins, number_builtins, rewrite_builtins};
+  for (size_t i = 0; i < LENGTH_OF(lists); i++)
+    for (const Builtin *builtin = lists[i]; builtin->name; builtin++)
+      if (number-- == 0)
+        return builtin;
+  return NULL;
+}
+
+const Builtin *find_builtin(Text name) {
+  for (uint32_t i = 0; builtin_at(i); i++)
+    if (text_is(name, builtin_at(i)->name))
+      return builtin_at(i);
+  return NULL;
+}
+
+// `at` is the space before the name.
+static Sort sort_spelled_at(const char *at) {
+  Text name = {at, (uint32_t)strcspn(at, ",)")};
+  Sort sort = SORT_ATTR;
+  while (!text_is(name, strchr(sort_name(sort), ' ')))
+    sort++;
+  return sort;
+}
+
+BuiltinSorts builtin_sorts(const Builtin *builtin) {
+  BuiltinSorts sorts = {0};
+  for (const char *at = builtin->signature; *at; at++)
+    if (*at == ':')
+      sorts.parameters[sorts.count++] = sort_spelled_at(at + 1);
+    else if (*at == '>')
+      sorts.result = sort_spelled_at(at + 1);
+  return sorts;
+}
+
+bool attr_is_index(const Attr *attr, uint32_t count, uint32_t *index) {
+  *index = (uint32_t)attr->bits;
+  return attr->kind == ATTR_INTEGER && attr->type->width <= 64 && attr_integer(attr) >= 0 &&
+         attr->bits < count;
+}
+
+Name *attr_as_name(Context *context, const Attr *attr) {
+  return attr->kind == ATTR_STRING && attr->bytes.length ? intern_name(context, attr->bytes) : NULL;
+}
+
+Type *try_element_type(Context *context, Type *type, Type *element) {
+  bool is_number = is_integer_or_index(element) || element->kind == TYPE_FLOAT;
+  bool is_named = element->kind == TYPE_DIALECT || element->kind == TYPE_OPAQUE;
+  bool is_compound = element->kind == TYPE_COMPLEX || element->kind == TYPE_VECTOR;
+  bool fits = !is_shaped(type) || is_number || (type->kind == TYPE_TENSOR && is_named) ||
+              (type->kind != TYPE_VECTOR && is_compound);
+  return fits ? with_element_type(context, type, element) : NULL;
+}
