@@ -1,0 +1,2 @@
+%0 = "t.rewrite.with"() {type = i8, let} : () -> i1
+"t.out"(%0) : (i1) -> ()

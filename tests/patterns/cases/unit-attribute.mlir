@@ -1,0 +1,3 @@
+"t.a"() {fast, t.mode = "on"} : () -> ()
+"t.a"() {fast = true, t.mode = "on"} : () -> ()
+"t.a"() {fast, t.mode = "off"} : () -> ()
