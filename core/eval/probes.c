@@ -26,10 +26,22 @@ struct Probe {
   Sampler *sampler; // NULL unless the first result has a known encoding
 };
 
+// A loop that a tensor op became gives what the last encoded op in it computes, which has the same
+// location. Of the residues of a CRT value, the first stands for the loop's first result.
+static bool find_result_encoding(Encoding *encoding, Type *type, const Op *op) {
+  if (find_encoding(encoding, type, op->attrs) && encoding->width)
+    return true;
+  const Block *body = op->region_count ? op_body(op, 0) : NULL;
+  for (const Op *inner = body ? body->last : NULL; inner; inner = inner->previous)
+    if (inner->loc == op->loc && find_result_encoding(encoding, type, inner) && !encoding->residue)
+      return true;
+  return false;
+}
+
 static Sampler *make_sampler(RunPlan *plan, Client *client, const Op *op) {
   Encoding encoding;
-  if (!op->result_count || !find_encoding(&encoding, result_type(op, 0), op->attrs) ||
-      !encoding.width || encoding.width > MAX_NATIVE_WIDTH)
+  if (!op->result_count || !find_result_encoding(&encoding, result_type(op, 0), op) ||
+      encoding.width > MAX_NATIVE_WIDTH)
     return NULL;
   if (client->mode == RUN_ENCRYPTED && tfhe_check_dimension(encoding.dimension))
     return NULL;
@@ -112,6 +124,8 @@ static double noise_budget(const Encoding *encoding) {
 static void write_samples(Json *json, const Sampler *sampler) {
   if (sampler)
     json_number(json, "budget", noise_budget(&sampler->encoding));
+  if (sampler && sampler->encoding.modulus_count && !sampler->encoding.residues_axis)
+    json_integer(json, "modulus", sampler->encoding.moduli[sampler->encoding.residue]);
   json_begin_array(json, "samples");
   for (uint32_t i = 0; sampler && i < sampler->count; i++) {
     json_begin_object(json, NULL);

@@ -19,6 +19,7 @@ test("errors show in place, and help comes from the op tables", async () => {
   await current(page, "cse");
   await source.locator(".op", { hasText: "arith.muli" }).first().hover();
   expect(await textWith(page.locator(".help"), "arith.muli")).toContain("lhs");
+  await page.mouse.move(0, 0);
 
   await source
     .locator(".value", { hasText: "%c" })

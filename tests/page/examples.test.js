@@ -1,4 +1,5 @@
-// Beside what the page reads, an example's description holds what to expect of it: `outputs`, and
+// Beside what the page reads, an example's description holds what to expect of it: `outputs`, the
+// pass that it `opensAt`, and
 // for a faulty variant the `code` of its diagnostic, other `outputs` or text that its IR `contains`.
 import { readdirSync, readFileSync } from "node:fs";
 import { useEngine } from "../support/engine.js";
@@ -18,9 +19,12 @@ test.each(cases)(
   async ({ name, patterns, outputs, code, contains, ...example }) => {
     const source = read(name, "source.mlir");
     const options = { ...example, patterns: patterns && read(name, patterns) };
-    const { ir, diagnostics } = await engine.compile(source, options).catch((error) => error);
+    const { ir, diagnostics, passes } = await engine
+      .compile(source, options)
+      .catch((error) => error);
     expect([...new Set(diagnostics.map((each) => each.code))]).toEqual(code ? [code] : []);
     expect(outputs ?? code ?? contains).toBeDefined();
+    if (example.opensAt) expect(passes[example.view.stage - 1].name).toBe(example.opensAt);
     if (contains) expect(ir).toContain(contains);
     if (ir && outputs) expect((await engine.run(source, options)).outputs).toEqual(outputs);
   },

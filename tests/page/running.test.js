@@ -42,6 +42,11 @@ test("a run shows images, each op's values and noise, and the workers", async ()
     .allTextContents();
   expect(cells[2]).toBe(cells[1]);
   expect(cells[3]).toMatch(/^2-\d+/);
+  const sums = await page
+    .locator(".probes tr", { hasText: "conv2d" })
+    .locator("td")
+    .allTextContents();
+  expect(sums[2]).toBe(sums[1]);
   await page.locator(".timeline").scrollIntoViewIfNeeded();
   await screenshot(page, "noise");
 });

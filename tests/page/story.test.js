@@ -27,8 +27,8 @@ test("a visitor steps through the passes, runs the program and shares the view",
   await screenshot(page, "first-screen");
 
   await passRow(page, "fhe-to-tfhe-scalar").click();
-  await textWith(page.locator(".added"), "TFHE.bootstrap_glwe");
-  await textWith(page.locator(".removed"), "FHE.apply_lookup_table");
+  await textWith(page.locator(".added"), "TFHE.zero_tensor");
+  await textWith(page.locator(".removed"), "FHE.zero_tensor");
   await button(page, "Side by side").click();
   await textWith(textbox(page, "IR after"), "TFHE.");
   expect(await textbox(page, "IR before").textContent()).not.toContain("TFHE.glwe");

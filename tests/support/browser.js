@@ -58,7 +58,7 @@ export function usePage() {
   });
   afterEach(async () => {
     await Promise.all(contexts.splice(0).map((context) => context.close()));
-    expect(site.faults.splice(0)).toEqual([]);
+    expect([...new Set(site.faults.splice(0))]).toEqual([]);
   });
   afterAll(async () => {
     site.server.stop();

@@ -124,8 +124,8 @@ export interface Stats {
   decryptMs: number;
   threads: number;
   workersUsed: number;
-  /** The modelled chance that any output is wrong. */
-  failureProbability: number;
+  /** The modelled chance that any output is wrong; null for TFHE that does not state it. */
+  failureProbability: number | null;
   seeded: boolean;
 }
 
@@ -136,7 +136,10 @@ export interface Probe {
   column: number;
   executions: number;
   /** The noise past which the value decodes wrongly. Both are fractions of the torus. */
-  budget: number;
+  budget?: number;
+  /** If the samples are residues of a CRT value. */
+  modulus?: number;
+  /** Its first results, if their encoding is known. */
   samples: { value: Output; noise: number }[];
 }
 
@@ -157,7 +160,7 @@ export interface Plan {
   bootstraps: number;
   /** False if some loop's trip count is not known before the run. */
   exact: boolean;
-  failureProbability: number;
+  failureProbability: number | null;
   estimatedKeygenMs: number;
   estimatedEvalMs: number;
   diagnostics: Diagnostic[];

@@ -8,6 +8,9 @@ import { resource } from "../state/resource.js";
 import { show, shown } from "../state/work.js";
 import type { Box, Drawing, draw } from "./layout.js";
 
+/** A wide drawing shrinks to fit, but no further than its text can be read. */
+const SMALLEST_FIT = 0.65;
+
 /** A large layout takes seconds, so each has a worker of its own that can be ended. */
 function drawInWorker(
   nodes: Parameters<typeof draw>[0],
@@ -63,8 +66,13 @@ function Shape({ box }: { box: Box }): JSX.Element {
 
 export function GraphView(): JSX.Element {
   const zoom = useSignal(1);
+  const fit = useSignal(1);
   const canvas = useRef<HTMLDivElement>(null);
   const graph = drawing.value;
+  useLayoutEffect(() => {
+    const room = canvas.current?.clientWidth ?? 0;
+    fit.value = Math.max(SMALLEST_FIT, Math.min(room / (graph?.width || 1), 1));
+  }, [graph]);
   useLayoutEffect(() => {
     const node = canvas.current?.querySelector("[aria-pressed=true]");
     node?.scrollIntoView({ block: "nearest", inline: "nearest" });
@@ -78,8 +86,8 @@ export function GraphView(): JSX.Element {
     <div class="listing">
       <div class="graph scrolling" ref={canvas}>
         <svg
-          width={width * zoom.value}
-          height={height * zoom.value}
+          width={width * fit.value * zoom.value}
+          height={height * fit.value * zoom.value}
           viewBox={`0 0 ${width} ${height}`}
           aria-label="Data flow"
         >

@@ -9,7 +9,7 @@ export function Stepper({ pass, doc }: { pass: RecordedPass; doc?: string }): JS
   const { stepCount } = pass;
   const at = step.value;
   const rewrite = currentStep.value;
-  const position = at ? `Rewrite ${at} of ${stepCount}` : `All ${plural(stepCount, "rewrite")}`;
+  const position = at ? `Rewrite ${at} of ${stepCount}` : plural(stepCount, "rewrite");
   return (
     <div class="subbar">
       {stepCount > 0 && (

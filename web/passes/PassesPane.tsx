@@ -1,5 +1,6 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { RecordedPass } from "toroscope";
 import { duration, plural } from "../shell/format.js";
 import { Icon } from "../shell/Icon.js";
@@ -43,10 +44,14 @@ function PassRow({ pass, number }: { pass: RecordedPass; number: number }): JSX.
 
 function PassList(): JSX.Element {
   const filter = useSignal("");
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    list.current?.querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
+  }, [stage.value, shown.panel]);
   const sourceOps = passes.value[0]?.opsBefore;
   return (
     <>
-      <ol class="scrolling pass-list" aria-label="Passes">
+      <ol ref={list} class="scrolling pass-list" aria-label="Passes">
         <li>
           <button
             type="button"

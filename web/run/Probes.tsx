@@ -21,7 +21,7 @@ function values(probe: Probe | undefined): string {
 }
 
 function NoiseBar({ probe }: { probe: Probe }): JSX.Element {
-  const [noise, budget] = [bitsOf(worstNoise(probe)), bitsOf(probe.budget)];
+  const [noise, budget] = [bitsOf(worstNoise(probe)), bitsOf(probe.budget ?? 0)];
   return (
     <svg
       class="noise"
@@ -37,10 +37,50 @@ function NoiseBar({ probe }: { probe: Probe }): JSX.Element {
   );
 }
 
+/** A source op becomes several, of which the last at the outermost level holds its result. */
+function resultProbes(probes: Probe[]): Map<string, Probe> {
+  const results = new Map<string, Probe>();
+  for (const probe of probes.filter(({ samples }) => samples.length > 0)) {
+    const executions = results.get(placeKey(probe))?.executions ?? probe.executions;
+    if (probe.executions <= executions) results.set(placeKey(probe), probe);
+  }
+  return results;
+}
+
+function Row({ probe, source }: { probe: Probe; source?: Probe }): JSX.Element {
+  const noise = worstNoise(probe);
+  return (
+    <tr>
+      <td>
+        <code>{(source ?? probe).name}</code>{" "}
+        <PlaceLink place={{ ...probe, source: probe.line ? "source" : undefined }} />
+      </td>
+      <td class="mono">{values(source)}</td>
+      <td class="mono">
+        {values(probe)}
+        {probe.modulus && ` mod ${probe.modulus}`}
+      </td>
+      <td>
+        {noise ? (
+          <>
+            2<sup>{Math.log2(noise).toFixed(1)}</sup>
+          </>
+        ) : (
+          "none"
+        )}
+      </td>
+      <td>
+        <NoiseBar probe={probe} />
+      </td>
+    </tr>
+  );
+}
+
 export function Probes({ probes, clear }: { probes: Probe[]; clear: Probe[] }): JSX.Element {
-  // A source op becomes several, of which the last holds its result.
-  const sourceOps = new Map(clear.map((probe) => [placeKey(probe), probe]));
-  const lastAtPlace = new Map(probes.map((probe) => [placeKey(probe), probe]));
+  const sourceOps = resultProbes(clear);
+  const rows = [...resultProbes(probes)].sort(
+    ([, a], [, b]) => a.line - b.line || a.column - b.column,
+  );
   return (
     <table class="probes">
       <thead>
@@ -56,33 +96,9 @@ export function Probes({ probes, clear }: { probes: Probe[]; clear: Probe[] }): 
         </tr>
       </thead>
       <tbody>
-        {probes.slice(0, MAX_ROWS).map((probe) => {
-          const source =
-            lastAtPlace.get(placeKey(probe)) === probe ? sourceOps.get(placeKey(probe)) : undefined;
-          const noise = worstNoise(probe);
-          return (
-            <tr key={probe.op}>
-              <td>
-                <code>{(source ?? probe).name}</code>{" "}
-                <PlaceLink place={{ ...probe, source: probe.line ? "source" : undefined }} />
-              </td>
-              <td class="mono">{values(source)}</td>
-              <td class="mono">{values(probe)}</td>
-              <td>
-                {noise ? (
-                  <>
-                    2<sup>{Math.log2(noise).toFixed(1)}</sup>
-                  </>
-                ) : (
-                  "none"
-                )}
-              </td>
-              <td>
-                <NoiseBar probe={probe} />
-              </td>
-            </tr>
-          );
-        })}
+        {rows.slice(0, MAX_ROWS).map(([place, probe]) => (
+          <Row key={place} probe={probe} source={sourceOps.get(place)} />
+        ))}
       </tbody>
     </table>
   );

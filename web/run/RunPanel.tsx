@@ -79,7 +79,7 @@ function Result({ of, result, clear }: Outcome & { result: RunResult }): JSX.Ele
       <Summary result={result} mode={of.mode} />
       {trace && <pre class="excerpt">{trace.slice(0, MAX_SHOWN_CHARACTERS)}</pre>}
       <DiagnosticList diagnostics={result.diagnostics} />
-      {probes.length > 0 && (
+      {probes.some(({ samples }) => samples.length > 0) && (
         <details>
           <summary>Values and noise, op by op</summary>
           <Probes probes={probes} clear={clear?.probes ?? (of.mode === "clear" ? probes : [])} />

@@ -15,5 +15,7 @@ export function bytes(count: number): string {
   return count ? `${Math.ceil(count / 2 ** 10)} KiB` : "none";
 }
 
-export const chance = (probability: number): string =>
-  probability > 2 ** -200 ? probability.toExponential(1) : "negligible";
+export function chance(probability: number | null): string {
+  if (probability === null) return "not stated";
+  return probability > 2 ** -200 ? probability.toExponential(1) : "negligible";
+}

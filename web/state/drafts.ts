@@ -1,6 +1,6 @@
 /** Saved work, in IndexedDB. Each edited document is a draft of its own, so none replaces another. */
 import { signal } from "@preact/signals";
-import { createStore, del, update, values } from "idb-keyval";
+import { createStore, del, get, set, update, values } from "idb-keyval";
 import type { LinkState } from "toroscope";
 import { alertText } from "./notices.js";
 import { currentState, document, newId } from "./work.js";
@@ -14,13 +14,54 @@ export interface Draft {
 }
 
 const store = createStore("toroscope", "drafts");
+const SET_ASIDE = "toroscope-unwritten ";
 
 /** As this tab last read or wrote them, the latest first. */
 export const drafts = signal<Draft[]>([]);
 
+/** Writes that have begun and not ended. */
+const unwritten = new Set<Write>();
+
+/** `after` is when the version that this one replaces was saved. */
+interface Write {
+  draft: Draft;
+  after?: number;
+}
+
+async function write({ draft, after }: Write): Promise<void> {
+  let displaced: Draft | undefined;
+  const replace = (stored?: Draft): Draft => {
+    const isOurs = stored?.savedAt === after || stored?.savedAt === draft.savedAt;
+    if (stored && !isOurs) displaced = { ...stored, id: newId() };
+    return draft;
+  };
+  await update(draft.id, replace, store);
+  // Another tab has edited the same draft meanwhile: its version becomes a draft of its own.
+  if (displaced) await set(displaced.id, displaced, store);
+}
+
+/** A page that closes abandons its writes to IndexedDB, but may still write to localStorage. */
+export function setAsideUnwritten(): void {
+  for (const [id, writes] of Map.groupBy(unwritten, ({ draft }) => draft.id)) {
+    const begun = writes.map(({ after }) => after);
+    localStorage.setItem(SET_ASIDE + id, JSON.stringify({ draft: writes.at(-1)?.draft, begun }));
+  }
+}
+
+async function finishSetAside(): Promise<void> {
+  for (const key of Object.keys(localStorage).filter((name) => name.startsWith(SET_ASIDE))) {
+    const { draft, begun } = JSON.parse(localStorage[key]);
+    const stored = (await get<Draft>(draft.id, store))?.savedAt;
+    await write({ draft, after: begun.includes(stored) ? stored : undefined });
+    localStorage.removeItem(key);
+  }
+}
+
 export async function readDrafts(): Promise<void> {
   // Where storage is off there are none, and `saveDraft` says so.
-  const all = await (async () => values<Draft>(store))().catch(() => []);
+  const all = await finishSetAside()
+    .then(() => values<Draft>(store))
+    .catch(() => []);
   drafts.value = all.sort((a, b) => b.savedAt - a.savedAt);
 }
 
@@ -33,17 +74,15 @@ export async function saveDraft(): Promise<void> {
   const { id, title } = document.peek();
   const known = drafts.peek().find((draft) => draft.id === id);
   const draft: Draft = { version: 1, id, title, savedAt: Date.now(), state: currentState() };
+  const pending = { draft, after: known?.savedAt };
   drafts.value = [draft, ...drafts.peek().filter((other) => other !== known)];
+  unwritten.add(pending);
   try {
-    let displaced: Draft | undefined;
-    const replace = (stored?: Draft): Draft => {
-      if (stored && stored.savedAt !== known?.savedAt) displaced = { ...stored, id: newId() };
-      return draft;
-    };
-    await update(id, replace, store);
-    // Another tab has edited the same draft meanwhile: its version becomes a draft of its own.
-    if (displaced) await update(displaced.id, () => displaced, store);
+    await write(pending);
   } catch (error) {
     alertText.value = `This browser did not save your work (${error}). Download it, or copy a link.`;
   }
+  unwritten.delete(pending);
 }
+
+export const hasUnwritten = (): boolean => unwritten.size > 0;

@@ -5,7 +5,14 @@
 import { effect, untracked } from "@preact/signals";
 import { decodeLink, encodeLink, isLink, type LinkState } from "toroscope";
 import { exampleState, examples } from "../examples/index.js";
-import { type Draft, drafts, readDrafts, saveDraft } from "./drafts.js";
+import {
+  type Draft,
+  drafts,
+  hasUnwritten,
+  readDrafts,
+  saveDraft,
+  setAsideUnwritten,
+} from "./drafts.js";
 import { alertText } from "./notices.js";
 import {
   currentState,
@@ -117,7 +124,15 @@ export async function followHistory(): Promise<void> {
   await readDrafts();
   await restore();
   addEventListener("popstate", restore);
-  addEventListener("pagehide", flushSave);
+  addEventListener("pagehide", () => {
+    flushSave();
+    setAsideUnwritten();
+  });
+  // What is too large for localStorage needs a moment more, which only the user can give.
+  addEventListener("beforeunload", (event) => {
+    flushSave();
+    if (isLarge() && hasUnwritten()) event.preventDefault();
+  });
   effect(() => {
     currentState();
     untracked(onChange);
