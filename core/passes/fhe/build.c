@@ -1,5 +1,6 @@
 #include "passes/fhe/build.h"
 #include "dialects/arith/arith.h"
+#include "dialects/func/func.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"
 
@@ -57,6 +58,18 @@ Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *eleme
 Value *build_blank_tensor(Rewriter *rw, Type *type) {
   return holds_eint(type) ? build_value(rw, FHE_ZERO_TENSOR, type, NULL, NO_VALUES)
                           : build_empty(rw, type);
+}
+
+bool makes_fraction(const Op *op) {
+  return fhe_scalar_kind(op->kind) == FHE_REINTERPRET_PRECISION &&
+         eint_width(result_type(op, 0)) < eint_width(operand_type(op, 0)) &&
+         !op_attr(op, FHE_WHOLE);
+}
+
+WalkResult note_callee(Op *op, void *called) {
+  if (op->kind == FUNC_CALL || op->kind == FUNC_CONSTANT)
+    map_put(called, op_attr(op, op->kind == FUNC_CALL ? "callee" : "value")->names[0], op);
+  return WALK_ADVANCE;
 }
 
 const Value *unwrap_single_element(const Value *value) {

@@ -21,6 +21,10 @@ Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *eleme
 // Zeros if the elements are encrypted integers, else unset.
 Value *build_blank_tensor(Rewriter *rw, Type *type);
 
+// Whether the op narrows a value, with no promise that it drops only zeros.
+bool makes_fraction(const Op *op);
+// If the op refers to a function, maps that one's Name to it in the Map `called`.
+WalkResult note_callee(Op *op, void *called);
 // The scalar in a tensor made from just that, as Concrete's frontend passes one; else `value`.
 const Value *unwrap_single_element(const Value *value);
 

@@ -100,12 +100,6 @@ static Range rescaled_range(Ranges *ranges, const Op *op) {
   return (Range){range.low >> (from - to), -(-range.high >> (from - to)), range.fractional};
 }
 
-static bool makes_fraction(const Op *op) {
-  return fhe_scalar_kind(op->kind) == FHE_REINTERPRET_PRECISION &&
-         eint_width(result_type(op, 0)) < eint_width(operand_type(op, 0)) &&
-         !op_attr(op, FHE_WHOLE);
-}
-
 // How many terms each result element of a sum, dot product, matmul or convolution adds up.
 static Range term_count(const Op *op) {
   const Type *counted = operand_type(op, op->kind == FHELINALG_CONV2D);
@@ -219,8 +213,7 @@ static WalkResult survey_op(Op *op, void *data) {
   survey->has_fractions |= makes_fraction(op);
   if (op->kind == FUNC_FUNC && op_body(op, 0))
     VEC_PUSH(&survey->functions, op);
-  if (op->kind == FUNC_CALL || op->kind == FUNC_CONSTANT)
-    map_put(&survey->called, op_attr(op, op->kind == FUNC_CALL ? "callee" : "value")->names[0], op);
+  note_callee(op, &survey->called);
   return WALK_ADVANCE;
 }
 

@@ -40,7 +40,10 @@ static void add_pass_with_options(Buffer *out, const Pass *pass, const PassDef *
 
 static void add_fhe_passes(Buffer *out, const Pass *pass, EncodingChoice encoding) {
   bool crt = encoding == CRT;
-  add_pass(out, "canonicalize,fhe-boolean-transform");
+  add_pass(out, "canonicalize");
+  if (!crt)
+    add_pass(out, "fhe-round-fractions");
+  add_pass(out, "fhe-boolean-transform");
   add_pass_if(out, pass, "fuse-lookups", "fhe-fuse-lookups");
   add_pass(out, crt ? "fhe-max-transform{encoding=crt},EncryptedMulToDoubleTLU{encoding=crt}"
                     : "fhe-max-transform,EncryptedMulToDoubleTLU");

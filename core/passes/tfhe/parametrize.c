@@ -5,6 +5,7 @@
 #include "passes/tfhe/noise/roles.h"
 #include "passes/tfhe/passes.h"
 #include "passes/tfhe/plan.h"
+#include "passes/tfhe/trip_guards.h"
 #include "rewrite/builder.h"
 
 enum { KEY_KINDS = 3 };
@@ -229,6 +230,16 @@ static bool apply_plan(Assignment *self, Op *root) {
   return !rw->failed;
 }
 
+static bool guard_loops(Assignment *self, int64_t limit) {
+  VEC_FOR_EACH (loop, &self->plan.noise.unbounded_loops) {
+    begin_step(self->rw, "check trip count", *loop);
+    guard_trip_count(self->rw, *loop, limit);
+    if (!end_step(self->rw))
+      return false;
+  }
+  return true;
+}
+
 // A zero is under any key, so one that several ops use must not tie their keys together.
 static WalkResult separate_zero(Op *op, void *rewriter) {
   Rewriter *rw = rewriter;
@@ -252,7 +263,8 @@ static bool run(Pass *pass) {
   bool succeeded = walk_pre_order(pass->root, separate_zero, pass->rewriter) &&
                    plan_keys(&self.plan, pass->context, pass->root, &options) &&
                    review_plan(&self.plan, pass->context, &options, pass->loc) &&
-                   apply_plan(&self, pass->root);
+                   apply_plan(&self, pass->root) &&
+                   guard_loops(&self, option_integer(pass, "max-trip-count"));
   key_plan_free(&self.plan);
   VEC_FREE(&self.dimensions);
   VEC_FREE(&self.lookups);

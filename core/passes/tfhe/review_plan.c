@@ -123,7 +123,7 @@ bool review_plan(const KeyPlan *plan, Context *context, const PlanOptions *optio
         &review, (*loop)->loc, "assumed-trip-count",
         arena_format(&context->arena,
                      "noise grows with each iteration of this loop, whose trip count is not known; "
-                     "the parameters allow for %.0f (max-trip-count)",
+                     "the parameters allow for %.0f (max-trip-count), and a longer run is stopped",
                      options->max_trip_count));
   return true;
 }

@@ -237,5 +237,6 @@ void noise_report_free(NoiseReport *report) {
   VEC_FREE(&report->sites);
   VEC_FREE(&report->groups);
   VEC_FREE(&report->functions);
+  VEC_FREE(&report->unbounded_loops);
   VEC_FREE(&report->assumed_loops);
 }

@@ -19,7 +19,8 @@ typedef struct {
   VEC(TfheGroup) groups;
   TfheResidues residues;
   VEC(Op *) functions;           // those that handle ciphertexts
-  VEC(const Op *) assumed_loops; // whose noise grows, and whose trip count had to be assumed
+  VEC(Op *) unbounded_loops;     // whose trip count had to be assumed
+  VEC(const Op *) assumed_loops; // those of them in which noise grows
 } NoiseReport;
 
 // False after an error. `report` must be freed either way.

@@ -22,6 +22,8 @@ static void bound_trips(Flow *flow, CarriedValues *carried) {
     carried->trips = largest_magnitude(&flow->weights, op_operand(op, FOR_LOWER)) +
                      largest_magnitude(&flow->weights, op_operand(op, FOR_UPPER));
   carried->assumed = carried->trips > flow->options.max_trip_count;
+  if (carried->assumed)
+    VEC_PUSH(&flow->report->unbounded_loops, carried->op);
   carried->trips = fmin(carried->trips, flow->options.max_trip_count);
 }
 

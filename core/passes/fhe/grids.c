@@ -1,0 +1,226 @@
+#include "passes/fhe/grids.h"
+#include "dialects/arith/arith.h"
+#include "dialects/func/func.h"
+#include "dialects/scf/scf.h"
+#include "ir/dense.h"
+#include "ir/symbols.h"
+#include "passes/fhe/build.h"
+
+enum { WORD_BITS = 64 };
+
+typedef struct {
+  Grids *grids;
+  Context *context;
+} Analysis;
+
+static uint32_t trailing_zeros(uint64_t word) {
+  return word ? (uint32_t)__builtin_ctzll(word) : WORD_BITS;
+}
+
+static Grid make_grid(uint32_t step, uint64_t offset) {
+  return step >= WORD_BITS ? (Grid){WORD_BITS, offset}
+                           : (Grid){step, offset & ((UINT64_C(1) << step) - 1)};
+}
+
+bool has_grid(const Value *value) {
+  return is_fhe_scalar(element_type(value->type)) && eint_width(value->type) <= MAX_EINT_WIDTH;
+}
+
+uint32_t lowest_bit(Grid grid) { return MIN(grid.step, trailing_zeros(grid.offset)); }
+
+Grid grid_of(const Grids *grids, const Value *value) {
+  return value->id < grids->by_value.count ? grids->by_value.items[value->id] : (Grid){0};
+}
+
+bool may_have_fraction(const Grids *grids, const Value *value) {
+  return has_grid(value) && lowest_bit(grid_of(grids, value)) < unit_bit(value->type);
+}
+
+static Grid whole(const Value *value) { return (Grid){unit_bit(value->type)}; }
+
+static Grid unfollowed(const Grids *grids, const Value *value) {
+  return (Grid){MIN(unit_bit(value->type), grids->lowest_escaped)};
+}
+
+static Grid grid_add(Grid a, Grid b) { return make_grid(MIN(a.step, b.step), a.offset + b.offset); }
+static Grid grid_negate(Grid a) { return make_grid(a.step, -a.offset); }
+
+static Grid grid_join(Grid a, Grid b) {
+  return make_grid(MIN(MIN(a.step, b.step), trailing_zeros(a.offset - b.offset)), a.offset);
+}
+
+// Of a clear integer or a tensor of them, read as signed.
+static Grid clear_grid(const Value *value) {
+  const Attr *constant = constant_of(unwrap_single_element(value));
+  uint32_t width = element_type(value->type)->width;
+  if (!constant || width == 0 || width > WORD_BITS)
+    return (Grid){0};
+  if (constant->kind == ATTR_INTEGER)
+    return (Grid){WORD_BITS, (uint64_t)sign_extend(constant->bits, width)};
+  if (constant->kind != ATTR_DENSE || value->type->element_count <= 0)
+    return (Grid){0};
+  Grid grid = {WORD_BITS, (uint64_t)dense_integer(constant, 0)};
+  for (int64_t i = 1; !constant->splat && grid.step && i < value->type->element_count; i++)
+    grid = grid_join(grid, (Grid){WORD_BITS, (uint64_t)dense_integer(constant, (uint64_t)i)});
+  return grid;
+}
+
+static Grid grid_multiply(Grid a, Grid b) {
+  return make_grid(MIN(a.step + lowest_bit(b), b.step + lowest_bit(a)), a.offset * b.offset);
+}
+
+static Grid factor(const Grids *grids, const Op *op, uint32_t i) {
+  const Value *value = op_operand(op, i);
+  return has_grid(value) ? grid_of(grids, value) : clear_grid(value);
+}
+
+static Grid addend(const Grids *grids, const Op *op, uint32_t i) {
+  Grid unit = {WORD_BITS, UINT64_C(1) << unit_bit(result_type(op, 0))};
+  Grid grid = factor(grids, op, i);
+  return has_grid(op_operand(op, i)) ? grid : grid_multiply(grid, unit);
+}
+
+static Grid product(const Grids *grids, const Op *op) {
+  Grid a = factor(grids, op, 0), b = factor(grids, op, 1), grid = grid_multiply(a, b);
+  if (b.step == WORD_BITS && __builtin_popcountll(b.offset) == 1)
+    grid.bit_of = a.bit_of;
+  return grid;
+}
+
+static const Value *before_sign_casts(const Value *value) {
+  return value->op && is_sign_cast(value->op) ? op_operand(value->op, 0) : value;
+}
+
+// A whole x less its own lowest bit is even, which is how bits are extracted.
+static Grid difference(const Grids *grids, const Op *op) {
+  Grid a = addend(grids, op, 0), b = addend(grids, op, 1);
+  uint32_t unit = unit_bit(result_type(op, 0));
+  if (b.bit_of == before_sign_casts(op_operand(op, 0)) && b.step == unit && lowest_bit(a) >= unit)
+    return (Grid){unit + 1};
+  return grid_add(a, grid_negate(b));
+}
+
+static Grid joined_operands(const Grids *grids, const Op *op) {
+  Grid grid = {WORD_BITS};
+  bool any = false;
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    if (!has_grid(op_operand(op, i)))
+      continue;
+    Grid next = grid_of(grids, op_operand(op, i));
+    grid = grid_join(any ? grid : next, next);
+    any = true;
+  }
+  return grid;
+}
+
+static bool is_followed(const Op *op) {
+  return op->info->dialect == &fhe_dialect || op->info->dialect == &fhelinalg_dialect ||
+         op->kind == ARITH_SELECT || moves_elements(op);
+}
+
+static Grid result_grid(const Grids *grids, const Op *op, const Value *result) {
+  if (!is_followed(op))
+    return unfollowed(grids, result);
+  if (op->kind == ARITH_SELECT || moves_elements(op))
+    return joined_operands(grids, op);
+  switch (fhe_scalar_kind(op->kind)) {
+  case FHE_ZERO:
+  case FHE_ZERO_TENSOR:
+    return (Grid){WORD_BITS};
+  case FHE_ADD_EINT_INT:
+  case FHE_ADD_EINT:
+    return grid_add(addend(grids, op, 0), addend(grids, op, 1));
+  case FHE_SUB_EINT_INT:
+  case FHE_SUB_INT_EINT:
+  case FHE_SUB_EINT:
+    return difference(grids, op);
+  case FHE_NEG_EINT:
+    return grid_negate(factor(grids, op, 0));
+  case FHE_NOT:
+    return grid_add(whole(result), grid_negate(factor(grids, op, 0)));
+  case FHE_MUL_EINT_INT:
+    return product(grids, op);
+  case FHELINALG_DOT_EINT_INT:
+  case FHELINALG_MATMUL_EINT_INT:
+  case FHELINALG_MATMUL_INT_EINT:
+  case FHELINALG_CONV2D: {
+    Grid sum = {lowest_bit(product(grids, op))};
+    return op->operand_count == 3 ? grid_add(sum, addend(grids, op, 2)) : sum;
+  }
+  case FHELINALG_SUM:
+    return (Grid){lowest_bit(factor(grids, op, 0))};
+  case FHE_LSB:
+    return (Grid){unit_bit(result->type), .bit_of = before_sign_casts(op_operand(op, 0))};
+  case FHE_ROUND: // it keeps a fraction
+    return may_have_fraction(grids, op_operand(op, 0))
+               ? grid_add(factor(grids, op, 0), whole(op_operand(op, 0)))
+               : whole(result);
+  case FHE_REINTERPRET_PRECISION:
+  case FHE_TO_SIGNED:
+  case FHE_TO_UNSIGNED: {
+    Grid grid = factor(grids, op, 0);
+    bool promised = op_attr(op, FHE_WHOLE) && lowest_bit(grid) < unit_bit(result->type);
+    return promised ? whole(result) : grid;
+  }
+  default:
+    return whole(result);
+  }
+}
+
+static void record(Grids *grids, const Value *value, Grid grid) {
+  VEC_EXTEND_TO(&grids->by_value, value->id + 1);
+  grids->by_value.items[value->id] = grid;
+}
+
+bool is_called(const Grids *grids, Context *context, const Op *function) {
+  return map_get(&grids->called, symbol_name(context, function));
+}
+
+static bool is_uncalled_function(const Analysis *self, const Op *op) {
+  return op->kind == FUNC_FUNC && !is_called(self->grids, self->context, op);
+}
+
+static void record_arguments(const Analysis *self, const Op *op) {
+  for (uint32_t r = 0; r < op->region_count; r++)
+    FOR_EACH_BLOCK (block, &op->regions[r]) {
+      bool from_client = block == op_body(op, r) && is_uncalled_function(self, op);
+      for (uint32_t i = 0; i < block->argument_count; i++) {
+        const Value *argument = block->arguments[i];
+        if (has_grid(argument))
+          record(self->grids, argument,
+                 from_client ? whole(argument) : unfollowed(self->grids, argument));
+      }
+    }
+}
+
+static WalkResult visit(Op *op, void *data) {
+  const Analysis *self = data;
+  Grids *grids = self->grids;
+  bool escapes =
+      !is_followed(op) && !(op->kind == FUNC_RETURN && is_uncalled_function(self, op_parent(op)));
+  for (uint32_t i = 0; escapes && i < op->operand_count; i++)
+    if (may_have_fraction(grids, op_operand(op, i)))
+      grids->lowest_escaped =
+          MIN(grids->lowest_escaped, lowest_bit(grid_of(grids, op_operand(op, i))));
+  record_arguments(self, op);
+  for (uint32_t i = 0; i < op->result_count; i++)
+    if (has_grid(op_result(op, i)))
+      record(grids, op_result(op, i), result_grid(grids, op, op_result(op, i)));
+  return WALK_ADVANCE;
+}
+
+// First assumes that no fraction escapes. Each further round lowers the bit, so there are few.
+void find_grids(Grids *grids, Context *context, Op *module) {
+  walk_pre_order(module, note_callee, &grids->called);
+  grids->lowest_escaped = WORD_BITS;
+  uint32_t assumed;
+  do {
+    assumed = grids->lowest_escaped;
+    walk_pre_order(module, visit, &(Analysis){grids, context});
+  } while (grids->lowest_escaped < assumed);
+}
+
+void grids_free(Grids *grids) {
+  VEC_FREE(&grids->by_value);
+  map_free(&grids->called);
+}

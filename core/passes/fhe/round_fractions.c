@@ -1,0 +1,114 @@
+// fhe-round-fractions: a bootstrap or a decryption rounds a fraction only as far as the noise lets
+// it, and at one half not at all. So a value that may hold one is first rounded bit by bit.
+#include "dialects/func/func.h"
+#include "ir/symbols.h"
+#include "passes/fhe/build.h"
+#include "passes/fhe/grids.h"
+#include "passes/fhe/passes.h"
+
+typedef struct {
+  Rewriter *rw;
+  Grids grids;
+  VEC(Op *) readers; // of a value that may hold a fraction
+} Rounding;
+
+// Whether the op takes its encrypted operands to the nearest integer.
+static bool reads_integers(const Op *op) {
+  switch (fhe_scalar_kind(op->kind)) {
+  case FHE_APPLY_LOOKUP_TABLE:
+  case FHELINALG_APPLY_MULTI_LOOKUP_TABLE:
+  case FHELINALG_APPLY_MAPPED_LOOKUP_TABLE:
+  case FHE_LSB:
+  case FHE_ROUND:
+  case FHE_MUL_EINT:
+  case FHELINALG_DOT_EINT_EINT:
+  case FHELINALG_MATMUL_EINT_EINT:
+  case FHE_MAX_EINT:
+  case FHELINALG_MAXPOOL2D:
+  case FHE_TO_BOOL:
+    return true;
+  default:
+    return op->kind == FUNC_RETURN && symbol_is_public(op_parent(op));
+  }
+}
+
+static WalkResult stop_at_fraction(Op *op, void *data) {
+  return makes_fraction(op) ? WALK_STOP : WALK_ADVANCE;
+}
+
+static WalkResult note_reader(Op *op, void *data) {
+  Rounding *self = data;
+  for (uint32_t i = 0; reads_integers(op) && i < op->operand_count; i++)
+    if (may_have_fraction(&self->grids, op_operand(op, i))) {
+      VEC_PUSH(&self->readers, op);
+      break;
+    }
+  return WALK_ADVANCE;
+}
+
+// The same word, in the type whose lowest whole bit is `bit`.
+static Value *build_with_unit(Rewriter *rw, Value *value, uint32_t bit) {
+  Type *type = eint_type(rw->context, 63 - bit, eint_is_signed(value->type));
+  return bit == unit_bit(value->type) ? value
+                                      : build_fhe_unary(rw, FHE_REINTERPRET_PRECISION, value, type);
+}
+
+// Known low bits cannot carry the value past a half, so they are subtracted at no cost.
+static Value *build_rounded(Rewriter *rw, Value *value, Grid grid) {
+  uint32_t step = MIN(grid.step, unit_bit(value->type) - 1), lowest = MIN(lowest_bit(grid), step);
+  uint64_t known = grid.offset & ((UINT64_C(1) << step) - 1);
+  Value *fine = build_with_unit(rw, value, lowest);
+  fine = build_fhe_with(rw, FHE_ADD_EINT_INT, fine, -(int64_t)(known >> lowest));
+  return build_fhe_unary(rw, FHE_ROUND, build_with_unit(rw, fine, step), element_type(value->type));
+}
+
+// `round` clears whole bits only, so it gets back the fraction that its operand lost.
+static void restore_fraction(Rewriter *rw, Op *round, Value *original) {
+  Op *copy = clone_op(rw, round, NULL);
+  Value *fraction = build_fhe_binary(rw, FHE_SUB_EINT, original, op_operand(round, 0));
+  fraction =
+      build_fhe_unary(rw, FHE_REINTERPRET_PRECISION, fraction, element_type(result_type(round, 0)));
+  set_attr(rw, fraction->op, FHE_WHOLE, NULL);
+  replace_op(rw, round, build_fhe_binary(rw, FHE_ADD_EINT, op_result(copy, 0), fraction));
+}
+
+static bool round_operands(Rounding *self, Op *op) {
+  Rewriter *rw = self->rw;
+  if (op->kind == FUNC_RETURN && is_called(&self->grids, rw->context, op_parent(op)))
+    return op_error(rw->context, op,
+                    "may give a fraction, which a caller keeps but decryption rounds; make its "
+                    "function private, or call a private copy");
+  begin_step(rw, "round fraction", op);
+  Value *first = op_operand(op, 0);
+  for (uint32_t i = 0; i < op->operand_count; i++) {
+    Value *value = op_operand(op, i);
+    if (may_have_fraction(&self->grids, value))
+      set_operand(rw, op, i, build_rounded(rw, value, grid_of(&self->grids, value)));
+  }
+  if (fhe_scalar_kind(op->kind) == FHE_ROUND)
+    restore_fraction(rw, op, first);
+  return end_step(rw);
+}
+
+static bool run(Pass *pass) {
+  if (walk_pre_order(pass->root, stop_at_fraction, NULL))
+    return true;
+  Rounding self = {pass->rewriter};
+  find_grids(&self.grids, pass->context, pass->root);
+  walk_pre_order(pass->root, note_reader, &self);
+  bool succeeded = true;
+  // Users first, so that each operand is still the value that was analysed.
+  for (uint32_t i = self.readers.count; succeeded && i-- > 0;)
+    succeeded = round_operands(&self, self.readers.items[i]);
+  grids_free(&self.grids);
+  VEC_FREE(&self.readers);
+  return succeeded;
+}
+
+const PassDef fhe_round_fractions_pass = {
+    .name = "fhe-round-fractions",
+    .doc = "Rounds a fraction that reinterpret_precision may leave, before a lookup or a result "
+           "reads it, so that noise cannot decide the answer.",
+    .run = run,
+    .whole_module = true,
+};

@@ -1,0 +1,8 @@
+// The failure probability counts on a bound for each loop. Where none is proved, the run checks it.
+#pragma once
+
+#include "rewrite/rewriter.h"
+
+// Adds a cf.assert that stops a run in which the loop would pass `limit` iterations. `loop` is any
+// op that the noise analysis takes for one; an scf.while is replaced.
+void guard_trip_count(Rewriter *rw, Op *loop, int64_t limit);
