@@ -36,7 +36,8 @@ $(eval $(call native,tsan,-O1 -gline-tables-only -fsanitize=thread))
 $(eval $(call native,native,-O2 -g))
 $(eval $(call variant,fuzz,$$(LAUNCHER) $$(CLANG),-O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link))
 
-build/fuzz/bin/%: build/fuzz/tests/fuzz/%.o build/fuzz/tests/fuzz/harness.o $(CORE:%.c=build/fuzz/%.o)
+build/fuzz/bin/%: build/fuzz/tests/fuzz/%.o build/fuzz/tests/fuzz/harness.o \
+  build/fuzz/tests/fuzz/mutator.o $(CORE:%.c=build/fuzz/%.o)
 	@mkdir -p $(@D)
 	@$(CLANG) $(SANITIZE) -fsanitize=fuzzer -pthread $^ -lm -o $@
 

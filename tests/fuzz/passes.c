@@ -5,8 +5,8 @@ static const char *const pipelines[] = {
     "fhe-pipeline",
     "fhe-pipeline{encoding=crt}",
     "inline,canonicalize,cse,loop-invariant-code-motion,symbol-dce",
-    "convert-complex-to-pairs,linalg-generic-op-with-tensors-to-loops,for-loop-to-parallel,"
-    "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}",
+    ("convert-complex-to-pairs,linalg-generic-op-with-tensors-to-loops,for-loop-to-parallel,"
+    "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}"),
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

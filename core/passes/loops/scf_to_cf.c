@@ -3,6 +3,7 @@
 #include "dialects/scf/blocks.h"
 #include "dialects/scf/editing.h"
 #include "ir/dense.h"
+#include "ir/dominance.h"
 #include "passes/loops/passes.h"
 #include "rewrite/conversion.h"
 
@@ -141,21 +142,47 @@ static const Pattern patterns[] = {
     {0},
 };
 
+typedef struct {
+  Dominance dominance;
+  Map ops;
+} Unreachable;
+
+static WalkResult note_unreachable(Op *op, void *data) {
+  Unreachable *unreachable = data;
+  Block *block = op->block;
+  if (op->region_count && block &&
+      (map_get(&unreachable->ops, op_parent(op)) ||
+       (block != block->region->first && !dominator_node(&unreachable->dominance, block))))
+    map_put(&unreachable->ops, op, op);
+  return WALK_ADVANCE;
+}
+
+// As in MLIR, what can never run is left as it is.
+static bool is_unreachable(Rewriter *rw, Op *op, const LegalityRule *rule) {
+  const Unreachable *unreachable = conversion_data(rw);
+  return map_get(&unreachable->ops, op);
+}
+
 static const LegalityRule target[] = {
-    {ILLEGAL, SCF_FOR},
-    {ILLEGAL, SCF_IF},
-    {ILLEGAL, SCF_WHILE},
-    {ILLEGAL, SCF_INDEX_SWITCH},
-    {ILLEGAL, SCF_PARALLEL},
-    {ILLEGAL, SCF_FORALL},
-    {ILLEGAL, SCF_EXECUTE_REGION},
+    {LEGAL_IF, SCF_FOR, .holds = is_unreachable},
+    {LEGAL_IF, SCF_IF, .holds = is_unreachable},
+    {LEGAL_IF, SCF_WHILE, .holds = is_unreachable},
+    {LEGAL_IF, SCF_INDEX_SWITCH, .holds = is_unreachable},
+    {LEGAL_IF, SCF_PARALLEL, .holds = is_unreachable},
+    {LEGAL_IF, SCF_FORALL, .holds = is_unreachable},
+    {LEGAL_IF, SCF_EXECUTE_REGION, .holds = is_unreachable},
     {LEGAL},
     {0},
 };
 
 static bool run(Pass *pass) {
-  return apply_conversion(pass->rewriter, pass->root,
-                          &(Conversion){.target = target, .patterns = {patterns}});
+  Unreachable unreachable = {0};
+  walk_pre_order(pass->root, note_unreachable, &unreachable);
+  dominance_free(&unreachable.dominance);
+  Conversion conversion = {.target = target, .patterns = {patterns}, .data = &unreachable};
+  bool ok = apply_conversion(pass->rewriter, pass->root, &conversion);
+  map_free(&unreachable.ops);
+  return ok;
 }
 
 const PassDef scf_to_cf_pass = {

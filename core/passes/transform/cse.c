@@ -1,4 +1,5 @@
 // One walk down the dominator tree, with a table of the pure ops that dominate the current one.
+#include "dialects/linalg/linalg.h"
 #include "ir/dominance.h"
 #include "passes/transform/equivalence.h"
 #include "passes/transform/transform.h"
@@ -54,10 +55,16 @@ static void forget_down_to(Cse *cse, uint32_t count) {
   }
 }
 
+// A linalg.index reads the loops of the op around it, so an equal one further out is another value.
+static bool can_stand_for(Op *earlier, const Op *op) {
+  return (op->kind != LINALG_INDEX || earlier->block == op->block) &&
+         ops_are_equivalent(earlier, op);
+}
+
 static Op *find_equivalent(const Cse *cse, const Op *op, uint32_t hash) {
   for (uint32_t number = *bucket_of(cse, hash); number > cse->hidden;) {
     const Entry *entry = &cse->entries.items[number - 1];
-    if (entry->hash == hash && ops_are_equivalent(entry->op, op))
+    if (entry->hash == hash && can_stand_for(entry->op, op))
       return entry->op;
     number = entry->older;
   }
