@@ -35,6 +35,15 @@ static bool same_attr(const void *item, const void *probe) {
          SAME_ARRAY(a, b, exprs);
 }
 
+static const uint32_t *offsets_of(Arena *arena, const Attr *attr) {
+  if (attr->kind != ATTR_DENSE_ARRAY || attr->type->width != 32)
+    return NULL;
+  uint32_t *offsets = ARENA_ARRAY(arena, uint32_t, attr->count + 1);
+  for (uint32_t i = 0; i < attr->count; i++)
+    offsets[i + 1] = offsets[i] + (uint32_t)dense_word(attr, i);
+  return offsets;
+}
+
 static Attr *intern(Context *context, const Attr *key, bool share_bytes) {
   uint32_t hash = hash_attr(key);
   Attr *attr = set_find(&context->attrs, hash, key, same_attr);
@@ -49,6 +58,7 @@ static Attr *intern(Context *context, const Attr *key, bool share_bytes) {
   attr->integers = COPY_ARRAY(arena, key, integers);
   attr->exprs = COPY_ARRAY(arena, key, exprs);
   attr->spelling = (Text){0};
+  attr->offsets = offsets_of(arena, attr);
   set_add(&context->attrs, hash, attr);
   return attr;
 }

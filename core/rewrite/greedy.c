@@ -18,10 +18,12 @@ typedef struct {
   const GreedyConfig *config;
   Worklist worklist;
   PatternIndex patterns;
+  Op *root;    // of the driver of whole regions
   Op *only_op; // of the single-op driver
   uint64_t rewrites, rewrite_budget;
   uint64_t changes_before, steps_before;
   bool wanted_reasons;
+  bool top_down;
   // While the worklist is filled.
   HashSet constants;
   uint32_t op_count;
@@ -40,6 +42,7 @@ static void start_driver(Driver *driver, Rewriter *rw, const GreedyConfig *confi
       .changes_before = rewriter_change_count(rw),
       .steps_before = engine->step_total,
       .wanted_reasons = rw->wants_reasons,
+      .top_down = config->top_down,
   };
   engine->ran_patterns = true;
   push_listener(rw, &driver->worklist.listener);
@@ -121,6 +124,18 @@ static Visit visit_op(Driver *driver, Op *op) {
   return visit;
 }
 
+static void seed_worklist(Driver *driver, Op *root);
+
+// From its end, a chain of ops that fold into each other takes quadratic time, since every link is
+// handed all the users of the later ones. A run that has grown that costly goes on from the top.
+static void turn_round_if_costly(Driver *driver) {
+  if (driver->top_down || !driver->root ||
+      rewriter_change_count(&driver->engine->rw) - driver->changes_before < driver->rewrite_budget)
+    return;
+  driver->top_down = true;
+  seed_worklist(driver, driver->root);
+}
+
 // Returns whether anything changed. Work is left only at the rewrite limit or after an error.
 static bool process_worklist(Driver *driver) {
   int64_t limit = driver->config->max_rewrites, applied = 0;
@@ -136,6 +151,7 @@ static bool process_worklist(Driver *driver) {
       worklist_truncate(&driver->worklist, 0, 0);
     else if (visit != UNCHANGED && op == driver->only_op)
       worklist_push(&driver->worklist, op);
+    turn_round_if_costly(driver);
   }
   return changed;
 }
@@ -148,12 +164,12 @@ static void seed_op(Driver *driver, Op *op, Region *home) {
   if (op_has_trait(op, CONSTANT) && !config->no_constant_merging &&
       !pool_constant(&driver->engine->rw, &driver->constants, op, home))
     return;
-  if (config->top_down)
+  if (driver->top_down)
     worklist_push(&driver->worklist, op);
   op->flags &= ~(uint32_t)OP_WOKEN_MASK;
   if (op->region_count)
     seed_regions(driver, op, home);
-  if (!config->top_down)
+  if (!driver->top_down)
     worklist_push(&driver->worklist, op);
 }
 
@@ -173,7 +189,7 @@ static void seed_worklist(Driver *driver, Op *root) {
   driver->saw_branches = false;
   seed_regions(driver, root, NULL);
   set_free(&driver->constants);
-  if (driver->config->top_down)
+  if (driver->top_down)
     worklist_reverse(&driver->worklist);
   if (!driver->rewrite_budget)
     driver->rewrite_budget = FREE_REWRITES + (uint64_t)REWRITES_PER_OP * driver->op_count;
@@ -201,7 +217,7 @@ static bool iterate(Driver *driver, Op *root) {
 GreedyResult apply_greedily(Rewriter *rw, Op *root, const GreedyConfig *config) {
   Driver driver;
   start_driver(&driver, rw, config);
-  driver.worklist.scope_op = root;
+  driver.worklist.scope_op = driver.root = root;
   int64_t limit = config->max_iterations ? config->max_iterations : DEFAULT_MAX_ITERATIONS;
   bool changed = check_op(driver.engine, root, "rewrites");
   for (int64_t done = 0; changed && (limit < 0 || done < limit); done++)

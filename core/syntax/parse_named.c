@@ -61,6 +61,10 @@ static bool split_symbol(const Parser *parser, DialectSymbol *symbol) {
   if (dot) {
     symbol->dialect.length = (uint32_t)(dot - name.data);
     symbol->mnemonic = text_from(name, symbol->dialect.length + 1);
+    // The second form's mnemonic ends at a `-`, and both forms must name the same thing.
+    const char *dash = memchr(symbol->mnemonic.data, '-', symbol->mnemonic.length);
+    if (dash)
+      symbol->mnemonic.length = (uint32_t)(dash - symbol->mnemonic.data);
   } else if (*end == '<') {
     Lexer ahead = parser->lexer;
     ahead.next++;

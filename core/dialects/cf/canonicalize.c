@@ -5,10 +5,8 @@
 static Jump *jumps_of(Rewriter *rw, const Op *op) {
   Jump *jumps = SCRATCH_ARRAY(rw, Jump, op->successor_count);
   ValueRange operands = operands_of(rw, op);
-  Span span = {0};
   for (uint32_t i = 0; i < op->successor_count; i++) {
-    span = op->kind == CF_SWITCH && i ? cf_next_case_operands(op, i - 1, span)
-                                      : op->info->def->successor_operands(op, i);
+    Span span = op->info->def->successor_operands(op, i);
     jumps[i] = (Jump){op_successor(op, i), slice_values(operands, span).items, span.count};
   }
   return jumps;

@@ -8,8 +8,6 @@
 int64_t cf_case_value(const Op *op, uint32_t index);
 // The successor that a switch takes for a flag, which is sign-extended.
 uint32_t cf_switch_successor(const Op *op, int64_t flag);
-// The operands of the next successor of a switch, given those of the one before.
-Span cf_next_case_operands(const Op *op, uint32_t index, Span previous);
 // The `case_values` of a switch; NULL for none.
 Attr *cf_case_values_attr(Context *context, Type *flag, const int64_t *values, uint32_t count);
 

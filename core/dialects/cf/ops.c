@@ -20,23 +20,12 @@ uint32_t cf_switch_successor(const Op *op, int64_t flag) {
   return 0;
 }
 
-Span cf_next_case_operands(const Op *op, uint32_t index, Span previous) {
-  return (Span){previous.first + previous.count,
-                (uint32_t)dense_word(op_attr(op, "case_operand_segments"), index)};
-}
-
 static Span switch_operands(const Op *op, uint32_t successor) {
   Span span = operand_group(op, successor ? 2 : 1);
-  if (!successor || !span.count)
+  if (!successor)
     return span;
-  // Read directly, since this sum is made once for each case.
-  const char *sizes = op_attr(op, "case_operand_segments")->bytes.data;
-  span.count = 0;
-  for (uint32_t i = 0; i < successor; i++) {
-    span.first += span.count;
-    memcpy(&span.count, sizes + i * sizeof span.count, sizeof span.count);
-  }
-  return span;
+  const uint32_t *offsets = op_attr(op, "case_operand_segments")->offsets + successor - 1;
+  return (Span){span.first + offsets[0], offsets[1] - offsets[0]};
 }
 
 static bool verify_cond_br(Context *context, Op *op) {

@@ -28,7 +28,8 @@ static bool parse_jump_as_group(Parser *parser) {
   return parse_jump(parser, &passed) && add_passed(parser, &passed);
 }
 
-static void print_jump(Printer *printer, const Op *op, uint32_t successor, Span operands) {
+static void print_jump(Printer *printer, const Op *op, uint32_t successor) {
+  Span operands = op->info->def->successor_operands(op, successor);
   print_successor(printer, op_successor(op, successor));
   if (!operands.count)
     return;
@@ -69,7 +70,7 @@ void cf_print_cond_br(Printer *printer, Op *op) {
   }
   for (uint32_t i = 0; i < 2; i++) {
     print_string(printer, ", ");
-    print_jump(printer, op, i, operand_group(op, 1 + i));
+    print_jump(printer, op, i);
   }
   print_attr_dict(printer, op->attrs, "branch_weights");
 }
@@ -132,8 +133,7 @@ void cf_print_switch(Printer *printer, Op *op) {
   print_string(printer, ", [");
   print_newline(printer);
   print_string(printer, "  default: ");
-  Span operands = operand_group(op, 1);
-  print_jump(printer, op, 0, operands);
+  print_jump(printer, op, 0);
   for (uint32_t i = 0; i + 1 < op->successor_count; i++) {
     print_string(printer, ",");
     print_newline(printer);
@@ -141,8 +141,7 @@ void cf_print_switch(Printer *printer, Op *op) {
     // Unsigned as in MLIR, but for 2^63 and above, which MLIR cannot read back.
     print_integer(printer, (int64_t)low_bits((uint64_t)cf_case_value(op, i), flag->width));
     print_string(printer, ": ");
-    operands = cf_next_case_operands(op, i, operands);
-    print_jump(printer, op, i + 1, operands);
+    print_jump(printer, op, i + 1);
   }
   if (op->successor_count > 1)
     print_newline(printer);

@@ -34,12 +34,19 @@ static Value *copied_operand(Context *context, const Op *op, uint32_t result) {
              : NULL;
 }
 
+static bool copies_buffer_to_itself(Context *context, const Op *op) {
+  const Block *body = op_body(op, 0);
+  return op->operand_count == 2 && body->last->operand_count == 1 &&
+         op_operand(op, 0) == op_operand(op, 1) && op_operand(body->last, 0)->block == body &&
+         linalg_map(context, op, 0) == linalg_map(context, op, 1);
+}
+
 static bool erase_copy(Rewriter *rw, Op *op, Value **operands) {
   const Block *body = op_body(op, 0);
   if (body->first != body->last)
     return match_failure(rw, op, "its body computes something");
-  if (!op->result_count)
-    return match_failure(rw, op, "it has no result");
+  if (!op->result_count && !copies_buffer_to_itself(rw->context, op))
+    return match_failure(rw, op, "it writes to a buffer");
   Value **copied = SCRATCH_ARRAY(rw, Value *, op->result_count);
   for (uint32_t i = 0; i < op->result_count; i++) {
     copied[i] = copied_operand(rw->context, op, i);

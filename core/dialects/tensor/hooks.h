@@ -13,11 +13,15 @@ bool tensor_verify_slice(Context *context, Op *op);
 bool tensor_verify_from_elements(Context *context, Op *op);
 bool tensor_verify_generate(Context *context, Op *op);
 bool tensor_verify_cast(Context *context, Op *op);
+bool tensor_verify_bitcast(Context *context, Op *op);
 bool tensor_verify_dim(Context *context, Op *op);
 bool tensor_verify_reshape(Context *context, Op *op);
 bool tensor_verify_regrouping(Context *context, Op *op);
 bool tensor_verify_pad(Context *context, Op *op);
 bool tensor_verify_concat(Context *context, Op *op);
+
+// verify_gather.c
+bool tensor_verify_gather(Context *context, Op *op);
 
 // syntax.c
 bool tensor_parse_expand_shape(Parser *parser, OpState *state);

@@ -310,6 +310,40 @@ static const OpDef ops[] = {
             .eval = tensor_eval_concat,
             .doc = "Joins tensors along one axis.",
         },
+    [ROW(TENSOR_BITCAST)] =
+        {
+            .name = "tensor.bitcast",
+            .signature = "(source: any_tensor) -> (dest: any_tensor)",
+            .format = "$source attr-dict `:` type($source) `to` type($dest)",
+            .traits = PURE,
+            .verify = tensor_verify_bitcast,
+            .doc = "The same bits, as elements of another type. It cannot be evaluated.",
+        },
+    [ROW(TENSOR_GATHER)] =
+        {
+            .name = "tensor.gather",
+            .signature = "(source: tensor, indices: tensor<signless_or_index>) "
+                         "<gather_dims: dense_i64_array, unique?: unit> -> (result: tensor)",
+            .format = "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` "
+                      "(`unique` $unique^)? attr-dict `:` functional-type(operands, results)",
+            .traits = PURE | MAY_TRAP,
+            NAMED("gather"),
+            .verify = tensor_verify_gather,
+            .doc = "The slices at a tensor of coordinates. It cannot be evaluated.",
+        },
+    [ROW(TENSOR_SCATTER)] =
+        {
+            .name = "tensor.scatter",
+            .signature = "(source: tensor, dest: T, indices: tensor<signless_or_index>) "
+                         "<scatter_dims: dense_i64_array, unique?: unit> -> (result: T) "
+                         "where T: tensor",
+            .format = "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` "
+                      "(`unique` $unique^)? attr-dict `:` functional-type(operands, results)",
+            .traits = PURE | MAY_TRAP,
+            NAMED("scatter"),
+            .verify = tensor_verify_gather,
+            .doc = "Replaces the slices at a tensor of coordinates. It cannot be evaluated.",
+        },
 };
 
 // An element of a constant may be a complex number.

@@ -23,6 +23,9 @@ enum {
   TENSOR_EXPAND_SHAPE,   // likewise, and `static_output_shape`
   TENSOR_PAD,
   TENSOR_CONCAT,
+  TENSOR_BITCAST,
+  TENSOR_GATHER,
+  TENSOR_SCATTER,
 };
 
 // The op gives the elements of its first operand, in their order, in another shape.

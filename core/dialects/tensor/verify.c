@@ -88,6 +88,19 @@ bool tensor_verify_cast(Context *context, Op *op) {
                   type_text(context, from), type_text(context, to));
 }
 
+static bool has_bit_width(const Type *type) {
+  return type->kind == TYPE_INTEGER || type->kind == TYPE_FLOAT;
+}
+
+bool tensor_verify_bitcast(Context *context, Op *op) {
+  Type *from = operand_type(op, 0);
+  Type *to = result_type(op, 0);
+  return (has_bit_width(from->element) && has_bit_width(to->element) &&
+          from->element->width == to->element->width && compatible_shapes(from, to)) ||
+         op_error(context, op, "expects '%s' and '%s' to have one shape, and numbers of one width",
+                  type_text(context, from), type_text(context, to));
+}
+
 bool tensor_verify_dim(Context *context, Op *op) {
   const Type *type = operand_type(op, 0);
   return type->unranked || type->rank || op_error(context, op, "needs a tensor with an axis");
