@@ -24,7 +24,7 @@ test.each(["light", "dark"])(
       faults.push(...(await seriousFaults(page)));
     }
     await passRow(page, "fhe-to-tfhe-scalar").click();
-    await page.locator(".added", { hasText: "TFHE." }).first().click();
+    await page.locator(".added", { hasText: "TFHE.zero_tensor" }).first().click();
     await visit("Rewrites", ".tree li");
     await screenshot(page, colorScheme);
     await visit(/^Ancestry/, ".lineage li");

@@ -21,10 +21,10 @@ async function actAsVisitor() {
     }
   }
   (await find(".pass", "fhe-to-tfhe-scalar")).click();
-  (await find("header button", "Run")).click();
+  (await find("header button:not(.opener)", "Run")).click();
   const result = (await find("output")).textContent;
   const summary = (await find("p", "Evaluated in")).textContent;
-  (await find("header button", "Share")).click();
+  (await find("header button:not(.opener)", "Share")).click();
   await find("dialog button:enabled", "Copy");
   const link = (await find("dialog textarea")).value;
   await fetch("report", { method: "POST", body: JSON.stringify({ result, summary, link }) });
@@ -61,7 +61,7 @@ test("Firefox opens a link, compiles, runs on threads and makes a link", async (
   ];
   const firefox = spawn(process.env.FIREFOX ?? "firefox-esr", words, {
     stdio: "ignore",
-    timeout: 150_000,
+    timeout: 100_000,
   });
   const exited = once(firefox, "exit");
   try {

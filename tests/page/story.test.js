@@ -55,7 +55,7 @@ test("a visitor steps through the passes, runs the program and shares the view",
     await textbox(page, "Source").textContent(),
   );
   // Opening a link compiles, but makes no keys.
-  await colleague.getByText("Press Run").waitFor();
+  await colleague.getByText("Press Run, or").waitFor();
   expect(await textWith(colleague.getByLabel("Plan"), "Keys")).not.toContain("kept");
 });
 

@@ -7,33 +7,34 @@ import { Icon } from "../shell/Icon.js";
 import { diagnostics } from "../state/pipeline.js";
 import { document, edit, show, shown, work } from "../state/work.js";
 import { definitions } from "./definition.js";
-import { completion, hoverHelp, irTopics, topicsInIr } from "./help.js";
+import { completion, hoverHelp, irTopics, patternTopics, topicsInIr } from "./help.js";
 import { highlighting } from "./highlight.js";
 import { originLine } from "./originLine.js";
 import { TextEditor } from "./TextEditor.js";
 
-const common = [
-  lineNumbers(),
-  lintGutter(),
-  highlighting,
-  definitions,
-  hoverHelp(() => irTopics.value),
-  completion(topicsInIr),
-];
+const common = [lineNumbers(), lintGutter(), highlighting, definitions];
 
 const TEXTS = {
   source: {
     label: "Source",
     file: "source.mlir",
-    extensions: [common, originLine, placeholder("Paste MLIR here, or drop a file.")],
+    extensions: [
+      common,
+      hoverHelp(() => irTopics.value),
+      completion(topicsInIr),
+      originLine,
+      placeholder("Paste MLIR here, or drop a file."),
+    ],
   },
   patterns: {
     label: "Patterns",
     file: "patterns.pdll",
     extensions: [
       common,
+      hoverHelp(() => patternTopics.value),
+      completion(() => patternTopics.value),
       placeholder(
-        "Write PDLL patterns or conversions here,\nand add apply-patterns to the pipeline.",
+        "Write PDLL patterns or conversions here,\nand add apply-patterns or\napply-conversion to the pipeline.",
       ),
     ],
   },

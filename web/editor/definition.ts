@@ -25,6 +25,7 @@ function goToDefinition(view: EditorView, position: number): boolean {
   const anchor = (text.startsWith("^") ? (below ?? above) : (above ?? below))?.index;
   if (anchor === undefined) return false;
   view.dispatch({ selection: { anchor, head: anchor + text.length }, scrollIntoView: true });
+  view.focus();
   return true;
 }
 

@@ -15,7 +15,7 @@ const TOKENS = {
   value: /[%^@][\w$.-]+(?:#\d+)?/,
   type: /![\w.]+|\b(?:tensor|vector|memref|complex|tuple)(?=<)|(?:\b|(?<=[\d?]x))(?:[su]?i\d+|b?f\d+|index)\b/,
   keyword:
-    /\b(?:Pattern|Constraint|Rewrite|Conversion|let|replace|erase|rewrite|with|benefit|legal|illegal|reinstantiate)\b/,
+    /\b(?:Pattern|Constraint|Rewrite|Conversion|Override|let|replace|erase|rewrite|with|benefit|legal|illegal|convert|reinstantiate|dismissing|keeping|materialize|apply)\b(?![-=])/,
 };
 
 const ANY_TOKEN = new RegExp(

@@ -30,7 +30,8 @@ export const theme = EditorView.theme({
   },
   ".cm-diagnostic": { maxWidth: "520px" },
   ".help": { padding: "8px 10px", maxWidth: "460px", lineHeight: "1.45" },
-  ".help code": { display: "block", marginBottom: "4px", fontFamily: "var(--mono)" },
+  ".help code": { fontFamily: "var(--mono)" },
+  ".help .title": { display: "block", marginBottom: "4px" },
 
   ".comment": { color: "var(--muted)", fontStyle: "italic" },
   ".op": { color: "var(--syntax-op)" },

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import type { RecordedPass } from "toroscope";
 import { plural } from "../shell/format.js";
 import { Icon } from "../shell/Icon.js";
+import { Prose } from "../shell/Prose.js";
 import { currentStep, step, stepTo } from "../state/pipeline.js";
 
 /** Moves through a pass's rewrites. Its left end is the whole pass. */
@@ -41,10 +42,10 @@ export function Stepper({ pass, doc }: { pass: RecordedPass; doc?: string }): JS
         {at && rewrite ? (
           <>
             <code>{rewrite.pattern}</code> {rewrite.root && `on ${rewrite.root.name}`}
-            {rewrite.doc && `: ${rewrite.doc}`}
+            <Prose text={rewrite.doc && `: ${rewrite.doc}`} />
           </>
         ) : (
-          doc
+          <Prose text={doc} />
         )}
       </span>
     </div>

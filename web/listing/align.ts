@@ -77,14 +77,15 @@ function markDifferences(before: Side, i: number, after: Side, j: number): void 
   let [from, to, shared] = [0, 0, 0];
   for (const { value, added, removed } of diffArrays(tokens(old), tokens(now))) {
     const { length } = value.join("");
-    if (removed) gone.push(from, from + length);
-    else if (added) come.push(to, to + length);
-    else shared += value.join("").trim().length;
+    const visible = value.join("").trim().length;
+    if (removed && visible) gone.push(from, from + length);
+    if (added && visible) come.push(to, to + length);
+    if (!removed && !added) shared += visible;
     from += added ? 0 : length;
     to += removed ? 0 : length;
   }
   // Where little is shared, marks would be noise.
-  if (shared < 0.3 * Math.min(old.trim().length, now.trim().length)) return;
+  if (shared < 0.3 * Math.max(old.trim().length, now.trim().length)) return;
   before.marks.set(i, gone);
   after.marks.set(j, come);
 }

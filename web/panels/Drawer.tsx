@@ -16,7 +16,11 @@ export function Drawer(): JSX.Element {
     .filter(({ severity }) => severity === "error")
     .concat(diagnostics.value);
   const options = {
-    run: "Inputs and results",
+    run: (
+      <>
+        Inputs <span class="wide-only">and results</span>
+      </>
+    ),
     rewrites: "Rewrites",
     op: <>Ancestry {ancestry.value && <code class="wide-only">{ancestry.value.op.name}</code>}</>,
     problems: (

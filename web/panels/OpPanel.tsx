@@ -1,10 +1,12 @@
 /** The selected op: what it is, where it came from, what it became, and what was tried on it. */
+
 import type { JSX } from "preact";
 import type { Descent } from "toroscope";
 import { irTopics } from "../editor/help.js";
-import { ancestry, pass, recording, stage } from "../state/pipeline.js";
+import { Prose } from "../shell/Prose.js";
+import { ancestry, moment, pass, recording, stage } from "../state/pipeline.js";
 import { resource } from "../state/resource.js";
-import { shown } from "../state/work.js";
+import { shown, work } from "../state/work.js";
 import { AttemptTree } from "./AttemptTree.js";
 import { OpLink, PlaceLink, StepLink } from "./links.js";
 
@@ -14,6 +16,37 @@ const attempts = resource(() => {
   const [inspection, at, op] = [recording.value, stage.value, shown.op];
   return inspection && at && op ? () => inspection.attempts(at, { op }) : undefined;
 });
+
+const explanations = resource(() => {
+  const [inspection, op] = [recording.value, shown.op];
+  if (!inspection || !op || !work.patterns) return undefined;
+  const { stage: number, step } = moment.value;
+  // An op that the change on screen erases is explained as it stood just before.
+  const before = step ? { stage: number, step: step - 1 } : { stage: Math.max(number - 1, 0) };
+  return () =>
+    inspection.explain(op, { stage: number, step }).catch(() => inspection.explain(op, before));
+});
+
+function YourPatterns(): JSX.Element | null {
+  if (!explanations.value?.length) return null;
+  return (
+    <>
+      <h3>Your patterns on it</h3>
+      <ul class="tree" aria-label="Your patterns">
+        {explanations.value.map(({ pattern, definedAt, applies, reason, reasonAt }, i) => (
+          <li key={i}>
+            <code>{pattern}</code>
+            <span class={applies ? "badge applied" : "badge"}>
+              {applies ? "matches" : "no match"}
+            </span>
+            {reason && <span class="muted">{reason}</span>}
+            <PlaceLink place={reasonAt ?? definedAt} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
 
 function Lineage({ descents, end }: { descents: Descent[]; end: "from" | "to" }): JSX.Element {
   const byRewrite = Map.groupBy(descents, ({ stage, step }) => `${stage} ${step}`);
@@ -51,10 +84,13 @@ export function OpPanel(): JSX.Element {
         <h3>
           <code>{op.name}</code> <PlaceLink place={op} />
         </h3>
-        <p>{topic?.doc ?? "An op of an unregistered dialect."}</p>
+        <p>
+          <Prose text={topic?.doc ?? "An op of an unregistered dialect."} />
+        </p>
         <p class="muted">
           <code>{topic?.signature}</code>
         </p>
+        <YourPatterns />
         {attempts.value && attempts.value.length > 0 && (
           <>
             <h3>Tried on it in {pass.value?.name}</h3>

@@ -1,8 +1,10 @@
 /** Inside the selected pass: its rewrites, what the selected one did, and all that was tried. */
+
 import { computed, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { OpReference, Step } from "toroscope";
 import { Pager } from "../shell/controls.js";
+import { Prose } from "../shell/Prose.js";
 import { currentStep, pass, recording, stage, step, stepTo } from "../state/pipeline.js";
 import { resource } from "../state/resource.js";
 import { AttemptTree } from "./AttemptTree.js";
@@ -53,7 +55,8 @@ function StepDetails({ rewrite }: { rewrite: Step }): JSX.Element {
   return (
     <>
       <p>
-        <code>{rewrite.pattern}</code> {rewrite.doc} <PlaceLink place={rewrite.definedAt} />
+        <code>{rewrite.pattern}</code> <Prose text={rewrite.doc} />{" "}
+        <PlaceLink place={rewrite.definedAt} />
       </p>
       <dl class="facts-list">
         <OpList title="Erased" ops={rewrite.erased} />
@@ -91,8 +94,8 @@ function Rewrites({ total }: { total: number }): JSX.Element {
             >
               <span class="muted">{rewrite.step}</span> <code>{rewrite.pattern}</code>
               <span class="muted clipped">{rewrite.root?.name}</span>
-              {rewrite.lostAttributes.length > 0 && (
-                <span class="badge warning">lost attribute</span>
+              {rewrite.lostAttributes[0] && (
+                <span class="badge">drops {rewrite.lostAttributes[0].attribute}</span>
               )}
             </button>
           </li>

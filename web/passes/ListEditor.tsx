@@ -1,9 +1,11 @@
 /** Edits the pipeline as a list. A named pipeline is spelt out as its passes at the first change. */
+
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { PassOption } from "toroscope";
 import { optionTopic } from "../editor/help.js";
 import { Icon } from "../shell/Icon.js";
+import { Prose } from "../shell/Prose.js";
 import { reference } from "../state/engines.js";
 import { recording } from "../state/pipeline.js";
 import { edit } from "../state/work.js";
@@ -47,7 +49,9 @@ function OptionField(props: {
       ) : (
         <input value={value} onChange={report} />
       )}
-      <small>{option.doc}</small>
+      <small>
+        <Prose text={option.doc} />
+      </small>
     </label>
   );
 }
@@ -74,7 +78,9 @@ export function ListEditor(): JSX.Element {
             <li key={i}>
               <details>
                 <summary title={entry}>{name}</summary>
-                <p class="muted">{doc}</p>
+                <p class="muted">
+                  <Prose text={doc} />
+                </p>
                 {options.map((option) => (
                   <OptionField
                     key={option.name}

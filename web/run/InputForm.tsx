@@ -30,7 +30,7 @@ function Argument(props: { port: Port; text: string; onEdit(text: string): void 
           </span>
         </span>
         <textarea
-          rows={port.shape.length > 1 ? 2 : 1}
+          rows={Math.min(Math.ceil(text.length / 40), 5) || 1}
           spellcheck={false}
           value={text}
           onInput={(event) => onEdit(event.currentTarget.value)}

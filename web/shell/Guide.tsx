@@ -4,6 +4,7 @@ import { openDocument } from "../state/history.js";
 import { currentState, document, show, shown, work } from "../state/work.js";
 import { Choice } from "./controls.js";
 import { Icon } from "./Icon.js";
+import { Prose } from "./Prose.js";
 
 /** What to look at in the example that is open, and the switch between its variants. */
 export function Guide(): JSX.Element | null {
@@ -26,7 +27,7 @@ export function Guide(): JSX.Element | null {
   return (
     <aside class="guide" aria-label="About this example">
       <p>
-        {example.about.split("`").map((part, i) => (i % 2 ? <code key={i}>{part}</code> : part))}
+        <Prose text={example.about} />
       </p>
       {variants.size > 0 && (
         <Choice

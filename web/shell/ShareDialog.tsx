@@ -68,7 +68,7 @@ export function ShareDialog({ form }: { form: keyof typeof FORMS }): JSX.Element
   }
   const labels = Object.fromEntries(Object.entries(FORMS).map(([key, { label }]) => [key, label]));
   return (
-    <Dialog title="Share and export" onClose={choose}>
+    <Dialog title="Share and export" onClose={() => choose()}>
       <Choice
         label="Form"
         value={form}

@@ -14,7 +14,7 @@ function lazily(options: EngineOptions): () => Promise<Toroscope> {
 export const compiler = lazily({ threads: 1 });
 export const runner = lazily({});
 
-export const reference = signal<Reference>({ dialects: [], passes: [] });
+export const reference = signal<Reference>({ dialects: [], passes: [], builtins: [] });
 
 export async function loadReference(): Promise<void> {
   reference.value = await (await compiler()).reference();

@@ -1,9 +1,12 @@
 /** Hover help and completion, from the engine's own tables. */
+
 import { autocompletion, type Completion, type CompletionContext } from "@codemirror/autocomplete";
 import type { EditorState } from "@codemirror/state";
 import { hoverTooltip } from "@codemirror/view";
 import { computed } from "@preact/signals";
+import { render } from "preact";
 import type { PassOption } from "toroscope";
+import { Prose } from "../shell/Prose.js";
 import { reference } from "../state/engines.js";
 
 export interface Topic {
@@ -11,6 +14,11 @@ export interface Topic {
   doc: string;
   signature?: string;
 }
+
+export const patternTopics = computed((): Topic[] => [
+  ...irTopics.value,
+  ...reference.value.builtins,
+]);
 
 export const irTopics = computed((): Topic[] =>
   reference.value.dialects.flatMap(({ ops, types, attributes }) => [
@@ -41,9 +49,14 @@ export function wordAt(state: EditorState, position: number) {
 
 function describe({ name, signature = "", doc }: Topic): HTMLElement {
   const box = Object.assign(document.createElement("div"), { className: "help" });
-  box.append(
-    Object.assign(document.createElement("code"), { textContent: `${name} ${signature}` }),
-    doc,
+  render(
+    <>
+      <code class="title">
+        {name} {signature}
+      </code>
+      <Prose text={doc} />
+    </>,
+    box,
   );
   return box;
 }
