@@ -1,6 +1,6 @@
 // What the stated failure probability rests on: bounded loops, and no fraction at a bootstrap.
 import { createToroscope } from "toroscope";
-import { eint, func, tensor, upTo } from "./programs.js";
+import { demandsOf, eint, func, tensor, upTo } from "./programs.js";
 
 let engine;
 beforeAll(async () => {
@@ -71,6 +71,20 @@ describe("a fraction is rounded as in a clear run", () => {
     }
   });
 
+  test("a small one costs lsb no further bootstrap", async () => {
+    const source = func([E], (b, x) => {
+      const bitOf = (value) => b.op("FHE.lsb", [as(b, value, 1)], E);
+      const less = (value, bit, weight) => b.op("FHE.sub_eint", [value, b.times(bit, weight)]);
+      const first = bitOf(b.times(x, 8));
+      const second = bitOf(b.times(less(x, first, 1), 4));
+      return bitOf(b.times(less(x, second, 2), 2));
+    });
+    for (const x of upTo(16)) {
+      const { outputs, stats } = await engine.run(source, { mode: "simulate", inputs: [x] });
+      expect([outputs, stats.bootstraps]).toEqual([[(x >> 2) & 1], 3]);
+    }
+  });
+
   test.each([
     ["less its lowest bit", (b, x) => b.op("FHE.sub_eint", [x, b.op("FHE.lsb", [x])])],
     ["doubled", (b, x) => b.times(x, 2)],
@@ -78,5 +92,24 @@ describe("a fraction is rounded as in a clear run", () => {
     const source = func([E], (b, x) => b.lookup(as(b, even(b, x), 3)));
     const { ir } = await engine.compile(source, { pipeline: "fhe-round-fractions" });
     expect(ir).not.toContain("FHE.round");
+  });
+});
+
+// A bootstrap is deterministic, so equal inputs give equal noise.
+describe("four lookups after a matmul, summed", () => {
+  const WEIGHTS = tensor([2, 4], "i4");
+  const layer = (weightsOf) =>
+    func([tensor([1, 2], E), WEIGHTS], (b, x, given) => {
+      const y = b.op("FHELinalg.matmul_eint_int", [x, weightsOf(b, given)], tensor([1, 4], E));
+      return b.op("FHELinalg.sum", [b.lookup(y)], E);
+    });
+  const withSecondRow = (row) => (b) => b.constant([[1, 1, 1, 1], row], WEIGHTS);
+
+  test.each([
+    ["are independent if the columns differ", withSecondRow([0, 1, 2, 3]), 4],
+    ["are correlated if the columns are equal", withSecondRow([2, 2, 2, 2]), 16],
+    ["are correlated if the weights are an argument", (_, given) => given, 16],
+  ])("%s", async (_, weightsOf, variance) => {
+    expect((await demandsOf(engine, layer(weightsOf))).at(-1).bootstrapped).toBe(variance);
   });
 });

@@ -161,7 +161,7 @@ test("lookups of a convolution's outputs are independent", async () => {
 });
 
 test("each layer of a network starts from independent lookups", async () => {
-  const weights = upTo(16).map(() => upTo(16).map((j) => (j % 2 ? 2 : -1)));
+  const weights = upTo(16).map((i) => upTo(16).map((j) => (i === j ? -2 : 2)));
   const layer = (b, x) => b.lookup(matmul(b, x, weights, 4));
   const source = func([T(4, 16)], (b, x) => layer(b, layer(b, layer(b, x))));
   const demands = await demandsOf(engine, source);

@@ -6,8 +6,6 @@
 #include "ir/symbols.h"
 #include "passes/fhe/build.h"
 
-enum { WORD_BITS = 64 };
-
 typedef struct {
   Grids *grids;
   Context *context;

@@ -3,6 +3,8 @@
 
 #include "dialects/fhelinalg/fhelinalg.h"
 
+enum { WORD_BITS = 64 };
+
 // Every element's word is `offset` plus a multiple of 2^step.
 typedef struct {
   uint32_t step; // at most 64

@@ -2,14 +2,21 @@
 // it, and at one half not at all. So a value that may hold one is first rounded bit by bit.
 #include "dialects/func/func.h"
 #include "ir/symbols.h"
+#include "passes/fhe/bit_sums.h"
 #include "passes/fhe/build.h"
-#include "passes/fhe/grids.h"
 #include "passes/fhe/passes.h"
+
+// An op that reads a value that may hold a fraction.
+typedef struct {
+  Op *op;
+  bool is_small; // it is an lsb, and the fraction is at most a quarter
+} Reader;
 
 typedef struct {
   Rewriter *rw;
   Grids grids;
-  VEC(Op *) readers; // of a value that may hold a fraction
+  BitSums sums;
+  VEC(Reader) readers;
 } Rounding;
 
 // Whether the op takes its encrypted operands to the nearest integer.
@@ -38,9 +45,11 @@ static WalkResult stop_at_fraction(Op *op, void *data) {
 
 static WalkResult note_reader(Op *op, void *data) {
   Rounding *self = data;
+  bool is_small = op->kind == FHE_LSB && reads_nearly_whole(&self->sums, op) &&
+                  eint_width(result_type(op, 0)) < MAX_EINT_WIDTH;
   for (uint32_t i = 0; reads_integers(op) && i < op->operand_count; i++)
     if (may_have_fraction(&self->grids, op_operand(op, i))) {
-      VEC_PUSH(&self->readers, op);
+      VEC_PUSH(&self->readers, (Reader){op, is_small});
       break;
     }
   return WALK_ADVANCE;
@@ -72,6 +81,23 @@ static void restore_fraction(Rewriter *rw, Op *round, Value *original) {
   replace_op(rw, round, build_fhe_binary(rw, FHE_ADD_EINT, op_result(copy, 0), fraction));
 }
 
+// The bit goes to the padding bit of a 1-bit lookup with equal entries, midway between them. That
+// leaves twice the margin that its keys are chosen for, and the fraction may have the other half.
+static bool extract_with_margin(Rewriter *rw, Op *lsb) {
+  begin_step(rw, "leave room for fraction", lsb);
+  Value *value = build_sign_cast(rw, op_operand(lsb, 0), false);
+  value = build_fhe_with(rw, FHE_MUL_EINT_INT, value,
+                         (int64_t)(UINT64_C(1) << eint_width(value->type)));
+  value = build_fhe_with(rw, FHE_ADD_EINT_INT, build_with_unit(rw, value, 61), 1);
+  Type *result = result_type(lsb, 0);
+  Type *halves = eint_type(rw->context, eint_width(result) + 1, eint_is_signed(result));
+  Value *sign = build_lookup(rw, build_with_unit(rw, value, 62),
+                             (uint64_t[]){UINT64_MAX, UINT64_MAX}, halves);
+  Value *bit = build_fhe_with(rw, FHE_ADD_EINT_INT, sign, 1);
+  replace_keeping_attrs(rw, lsb, build_with_unit(rw, bit, unit_bit(result)));
+  return end_step(rw);
+}
+
 static bool round_operands(Rounding *self, Op *op) {
   Rewriter *rw = self->rw;
   if (op->kind == FUNC_RETURN && is_called(&self->grids, rw->context, op_parent(op)))
@@ -94,12 +120,17 @@ static bool run(Pass *pass) {
   if (walk_pre_order(pass->root, stop_at_fraction, NULL))
     return true;
   Rounding self = {pass->rewriter};
+  self.sums = (BitSums){&pass->context->arena, &self.grids};
   find_grids(&self.grids, pass->context, pass->root);
   walk_pre_order(pass->root, note_reader, &self);
   bool succeeded = true;
   // Users first, so that each operand is still the value that was analysed.
-  for (uint32_t i = self.readers.count; succeeded && i-- > 0;)
-    succeeded = round_operands(&self, self.readers.items[i]);
+  for (uint32_t i = self.readers.count; succeeded && i-- > 0;) {
+    Reader reader = self.readers.items[i];
+    succeeded = reader.is_small ? extract_with_margin(self.rw, reader.op)
+                                : round_operands(&self, reader.op);
+  }
+  map_free(&self.sums.extracted);
   grids_free(&self.grids);
   VEC_FREE(&self.readers);
   return succeeded;

@@ -226,6 +226,7 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   VEC_FREE(&flow.calls);
   VEC_FREE(&flow.work);
   map_free(&flow.weights.norms);
+  map_free(&flow.weights.repeats);
   call_graph_free(&flow.graph);
   arena_free(&flow.arena);
   return succeeded;

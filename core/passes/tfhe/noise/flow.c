@@ -32,6 +32,9 @@ static void flow_through_arithmetic(Flow *flow, Op *op, Role role) {
     double magnitude =
         weight ? weight->largest : largest_magnitude(&flow->weights, op_operand(op, 1));
     fact.form = form_scale(&flow->arena, fact.form, magnitude, weight);
+    LoopSet loops = *varies(flow, input);
+    *varies(flow, result) =
+        weight ? loops | distinct_products(&flow->weights, weight, loops) : loops;
   }
   if (is_shaped(result->type) && !is_shaped(input->type))
     fact = (Fact){form_repeat(&flow->arena, fact.form), .copies = true};

@@ -144,18 +144,99 @@ const Weight *weight_of(Weights *weights, const Value *multiplier) {
   return weight;
 }
 
-Norms weight_norms(Weights *weights, const Weight *weight, LoopSet loops) {
-  const Iteration *iteration = weights->iteration;
-  double trips = trips_of(iteration, loops);
-  Norms at_largest = {weight->largest * trips, weight->largest * sqrt(trips)};
+static uint32_t axes_following(const Weight *weight, LoopSet loops) {
   uint32_t axes = 0;
   for (uint32_t axis = 0; axis < weight->access->rank; axis++)
     if (weight->access->subscripts[axis].loops & loops)
       axes |= UINT32_C(1) << axis;
+  return axes;
+}
+
+Norms weight_norms(Weights *weights, const Weight *weight, LoopSet loops) {
+  const Iteration *iteration = weights->iteration;
+  double trips = trips_of(iteration, loops);
+  Norms at_largest = {weight->largest * trips, weight->largest * sqrt(trips)};
   // No entry is visited more often than the loops that its position leaves open allow.
   LoopSet open = loops & ~access_determines(iteration, weight->access, loops, 0);
   double visits = trips_of(iteration, open);
-  Norms line = norms_along(weights, weight->dense, axes, weight->limit);
+  Norms line = norms_along(weights, weight->dense, axes_following(weight, loops), weight->limit);
   return (Norms){fmin(at_largest.l1, line.l1 * visits),
                  fmin(at_largest.l2, line.l2 * sqrt(visits))};
+}
+
+static int compare_words(const void *a, const void *b) {
+  uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
+  return (x > y) - (x < y);
+}
+
+static uint64_t mix(uint64_t hash, int64_t entry) {
+  hash = (hash ^ (uint64_t)entry) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 29;
+}
+
+// Whether two lines along `summed` may be equal, whose places differ only along `compared`. A line
+// of zeros gives a ciphertext without noise, so it does not count.
+static bool find_repeat(const Attr *dense, uint32_t summed, uint32_t compared) {
+  const Type *type = dense->type;
+  VEC(uint64_t) hashes = {0};
+  int64_t indices[MAX_RANK] = {0}, position = 0;
+  bool repeats = false;
+  do {
+    hashes.count = 0;
+    do {
+      uint64_t hash = 1;
+      bool is_zero = true;
+      do {
+        int64_t entry = dense_integer(dense, (uint64_t)position);
+        hash = mix(hash, entry);
+        is_zero &= !entry;
+      } while (advance(type, summed, indices, &position));
+      if (!is_zero)
+        VEC_PUSH(&hashes, hash);
+    } while (advance(type, compared, indices, &position));
+    if (hashes.count)
+      qsort(hashes.items, hashes.count, sizeof *hashes.items, compare_words);
+    for (uint32_t i = 1; i < hashes.count; i++)
+      repeats |= hashes.items[i] == hashes.items[i - 1];
+  } while (!repeats && advance(type, ~(summed | compared), indices, &position));
+  VEC_FREE(&hashes);
+  return repeats;
+}
+
+typedef struct KnownRepeat {
+  uint32_t summed, compared;
+  bool repeats;
+  struct KnownRepeat *next;
+} KnownRepeat;
+
+static bool has_repeat(Weights *weights, const Attr *dense, uint32_t summed, uint32_t compared) {
+  KnownRepeat *first = map_get(&weights->repeats, dense);
+  for (KnownRepeat *known = first; known; known = known->next)
+    if (known->summed == summed && known->compared == compared)
+      return known->repeats;
+  KnownRepeat *known = ARENA_NEW(weights->arena, KnownRepeat);
+  *known = (KnownRepeat){summed, compared, find_repeat(dense, summed, compared), first};
+  map_put(&weights->repeats, dense, known);
+  return known->repeats;
+}
+
+// A loop that carries one ciphertext, and not a tensor, is taken to sum over its iterations.
+static LoopSet summing_loops(const Iteration *iteration) {
+  LoopSet loops = 0;
+  VEC_FOR_EACH (loop, &iteration->open)
+    if (loop->op->result_count && !is_shaped(result_type(loop->op, 0)))
+      loops |= loop->bit;
+  return loops;
+}
+
+LoopSet distinct_products(Weights *weights, const Weight *weight, LoopSet varying) {
+  const Iteration *iteration = weights->iteration;
+  LoopSet summing = summing_loops(iteration);
+  LoopSet others = loops_from(iteration, 0) & ~varying & ~summing;
+  LoopSet distinct = access_determines(iteration, weight->access, others, 0);
+  if (!distinct || weight->dense->type->element_count == 0)
+    return 0;
+  uint32_t compared = axes_following(weight, distinct);
+  uint32_t summed = axes_following(weight, summing) & ~compared;
+  return has_repeat(weights, weight->dense, summed, compared) ? 0 : distinct;
 }

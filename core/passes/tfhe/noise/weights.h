@@ -12,7 +12,7 @@ typedef struct {
 typedef struct {
   Arena *arena;
   const Iteration *iteration;
-  Map norms; // Attr -> list
+  Map norms, repeats; // Attr -> list
 } Weights;
 
 // A multiplier that is read from a constant tensor.
@@ -29,3 +29,6 @@ double largest_magnitude(Weights *weights, const Value *value);
 const Weight *weight_of(Weights *weights, const Value *multiplier);
 // Bounds on the norms of the values that the weight takes over these loops.
 Norms weight_norms(Weights *weights, const Weight *weight, LoopSet loops);
+// For a ciphertext that changes only over the `varying` loops: the other loops whose iterations
+// make different ciphertexts of it, since no two of them use the same line of weights.
+LoopSet distinct_products(Weights *weights, const Weight *weight, LoopSet varying);
