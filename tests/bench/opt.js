@@ -1,40 +1,22 @@
 // Times whole `toroscope opt` and `mlir-opt-22` processes on large modules:
 //   node tests/bench/opt.js [--ops 200000] [--rounds 3]
-// Peak memory needs GNU time.
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { shapes } from "./modules.js";
+import { cli, fastestOf } from "./processes.js";
 
 const { values } = parseArgs({
   options: { ops: { type: "string", default: "200000" }, rounds: { type: "string", default: "3" } },
 });
-const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
-const meter = existsSync("/usr/bin/time") ? ["/usr/bin/time", "--format=%M"] : [];
 const pipelines = {
   "round trip": [],
   "canonicalize,cse": ["--canonicalize", "--cse"],
   "convert-scf-to-cf": ["--convert-scf-to-cf"],
 };
 
-function runOnce(words) {
-  const [command, ...rest] = [...meter, ...words];
-  const start = performance.now();
-  const { error, status, stderr } = spawnSync(command, rest, { encoding: "utf8" });
-  const ms = performance.now() - start;
-  if (error || status !== 0) throw error ?? new Error(`${words.join(" ")}\n${stderr}`);
-  const kib = meter.length ? Number(stderr.trim().split("\n").at(-1)) : Number.NaN;
-  return { ms: Math.round(ms), mib: Math.round(kib / 1024) };
-}
-
-/** The fastest of the rounds. */
-const measure = (...words) =>
-  Array.from({ length: Number(values.rounds) }, () => runOnce(words)).sort(
-    (a, b) => a.ms - b.ms,
-  )[0];
+const measure = (...words) => fastestOf(Number(values.rounds), words);
 
 const folder = mkdtempSync(join(tmpdir(), "toroscope-bench-"));
 try {

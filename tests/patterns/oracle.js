@@ -8,3 +8,7 @@ export function bytecodeInput(patterns, ir) {
 }
 
 export const BYTECODE_FLAGS = ["--allow-unregistered-dialect", "--test-pdl-bytecode-pass"];
+
+/** The text of `module @ir`, out of the module that MLIR puts around it. */
+export const innerModule = (text) =>
+  text.match(/^ {2}module @ir .*^ {2}\}$/ms)[0].replace(/^ {2}/gm, "");

@@ -2,16 +2,13 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { useEngine } from "../support/engine.js";
 import { mlirOpt } from "../support/oracle.js";
-import { BYTECODE_FLAGS, bytecodeInput } from "./oracle.js";
+import { BYTECODE_FLAGS, bytecodeInput, innerModule } from "./oracle.js";
 
 const engine = useEngine();
 const read = (file) => readFileSync(`tests/patterns/cases/${file}`, "utf8");
 const names = readdirSync("tests/patterns/cases")
   .filter((file) => file.endsWith(".pdll"))
   .map((file) => file.slice(0, -".pdll".length));
-
-/** The text of `module @ir`, out of the module that MLIR puts around it. */
-const innerModule = (text) => text.match(/^ {2}module @ir .*^ {2}\}$/ms)[0].replace(/^ {2}/gm, "");
 
 test("there are at least 40 cases", () => expect(names.length).toBeGreaterThanOrEqual(40));
 

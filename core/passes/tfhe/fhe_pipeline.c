@@ -150,5 +150,6 @@ const PassDef fhe_pipeline_pass = {
     .doc = "Lowers an encrypted program, from whatever stage it is at, and chooses its keys.",
     .options = pipeline_options,
     .expand = expand,
+    .reads_attributes = "parallel", // for the passes that come before it is expanded
     .whole_module = true,
 };

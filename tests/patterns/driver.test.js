@@ -1,0 +1,62 @@
+// The options of `apply-patterns`.
+import { usePatterns } from "./patterns.js";
+
+const { compile, rewrite, firstError, inspect } = usePatterns("apply-patterns");
+const STEPS = `Pattern AB => replace op<t.a> with op<t.b>;
+               Pattern BC => replace op<t.b> with op<t.c>;`;
+const SOURCE = '"t.a"() : () -> ()\n"t.b"() : () -> ()';
+
+test.each([
+  ["", "cc"],
+  ["enable-patterns=AB", "bb"],
+  ["disable-patterns=AB", "ac"],
+  ["single-op", "bc"],
+  ["max-iterations=1 max-num-rewrites=1", "ac"],
+  ["max-iterations=1 max-num-rewrites=1 top-down", "bb"],
+  ["max-iterations=0", "ab"],
+])("{%s} leaves %s", async (options, names) => {
+  const ir = await rewrite(STEPS, SOURCE, `apply-patterns{${options}}`);
+  expect(ir.match(/(?<="t\.)\w/g).join("")).toBe(names);
+});
+
+test.each([
+  ["enable-patterns=CD", "there is no pattern 'CD'"],
+  ["max-iterations=1 test-convergence", "did not converge"],
+])("{%s} is an error", async (options, message) => {
+  const error = await firstError(STEPS, SOURCE, `apply-patterns{${options}}`);
+  expect(error.message).toContain(message);
+});
+
+test("folding can be turned off, and the pass nested", async () => {
+  const source = `func.func @f() -> i8 {
+    %0 = arith.constant 1 : i8
+    %1 = arith.addi %0, %0 : i8
+    "t.a"() : () -> ()
+    return %1 : i8
+  }\n"t.a"() : () -> ()`;
+  expect(await rewrite(STEPS, source)).not.toContain("addi");
+  const ir = await rewrite(STEPS, source, "func.func(apply-patterns{fold=false})");
+  expect(ir).toMatch(/addi.*"t\.c".*"t\.a"/s);
+});
+
+test("having no patterns is warned of", async () => {
+  expect((await compile("", SOURCE)).diagnostics).toMatchObject([{ severity: "warning" }]);
+});
+
+test("a step has its pattern's place, and the comment above it", async () => {
+  const patterns = "// Not this.\n\n// Drops\n/// noise.\nPattern => erase op<t.a>;";
+  expect(await (await inspect(patterns, SOURCE)).steps(1)).toMatchObject([
+    { pattern: "at line 5", doc: "Drops noise.", definedAt: { source: "patterns", line: 5 } },
+  ]);
+});
+
+test("a value that replaces an unnamed one keeps its stable name", async () => {
+  const inspection = await inspect(
+    `Pattern Wrap => replace op<t.a> -> (t: Type) with op<t.outer>(op<t.b> -> (t));
+     Pattern BC => replace op<t.b> with op<t.c>;`,
+    '%0 = "t.a"() : () -> i1',
+  );
+  const outer = async (step) =>
+    (await inspection.view({ stage: 1, step })).text.match(/"t.outer"\(.*?\)/)[0];
+  expect(await outer(2)).toBe(await outer(1));
+});
