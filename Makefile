@@ -34,7 +34,8 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all
 $(eval $(call native,asan,-O1 -gline-tables-only $(SANITIZE)))
 $(eval $(call native,tsan,-O1 -gline-tables-only -fsanitize=thread))
 $(eval $(call native,native,-O2 -g))
-$(eval $(call variant,fuzz,$$(LAUNCHER) $$(CLANG),-O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link))
+$(eval $(call variant,fuzz,$$(LAUNCHER) $$(CLANG),-O1 -gline-tables-only $(SANITIZE) -fsanitize=fuzzer-no-link \
+  -fno-sanitize-coverage=trace-cmp))
 
 build/fuzz/bin/%: build/fuzz/tests/fuzz/%.o build/fuzz/tests/fuzz/harness.o \
   build/fuzz/tests/fuzz/mutator.o $(CORE:%.c=build/fuzz/%.o)

@@ -76,6 +76,14 @@ static bool refuse_word(Reader *reader, Text word, const char *expected) {
                 word.data, length < word.length ? "..." : "");
 }
 
+// Nothing, or the `.0` that Python and spreadsheets put after a whole number.
+static bool is_zero_fraction(Text text) {
+  for (uint32_t i = 0; i < text.length; i++)
+    if (text.data[i] != (i ? '0' : '.'))
+      return false;
+  return true;
+}
+
 static bool read_integer(Reader *reader, Text word, uint64_t *bits) {
   bool negative = text_starts_with(word, "-"), too_large = false;
   Text digits = text_from(word, negative || text_starts_with(word, "+"));
@@ -88,7 +96,7 @@ static bool read_integer(Reader *reader, Text word, uint64_t *bits) {
     too_large |= magnitude > (UINT64_MAX - digit) / 10;
     magnitude = magnitude * 10 + digit;
   }
-  if (!length || length < digits.length)
+  if (!length || !is_zero_fraction(text_from(digits, length)))
     return refuse_word(reader, word, "an integer");
   IntegerRange range = port_range(reader->port);
   if (too_large || magnitude > (negative ? -(uint64_t)range.min : range.max))
@@ -189,7 +197,7 @@ static int64_t count_items(Reader reader) {
     }
     reader.next++;
     depth += (character == '[') - (character == ']');
-    count += character == ',' && depth == 1;
+    count += character == ',' && depth == 1 && peek(&reader) != ']';
   }
   return depth || peek(&reader) ? -1 : count;
 }
@@ -202,7 +210,9 @@ bool read_inputs(Plain *inputs, Context *context, const Signature *signature, Te
   uint32_t wanted = signature->arguments.count;
   int64_t given = count_items(reader);
   if (given < 0)
-    return error_at(context, loc, "the inputs must be an array with one value for each argument");
+    return error_at(
+        context, loc,
+        "the inputs must be an array with one value for each argument, in JSON and nothing else");
   if (given != wanted)
     return error_at(context, loc, "@%s takes %u argument%s, but %lld input%s given",
                     signature->name, wanted, wanted == 1 ? "" : "s", (long long)given,
@@ -213,8 +223,9 @@ bool read_inputs(Plain *inputs, Context *context, const Signature *signature, Te
     reader.plain = &inputs[i];
     if (!read_input(&reader))
       return false;
-    if (!take(&reader, i + 1 < wanted ? ',' : ']'))
-      return refuse(&reader, 0, "expected ',' or ']' after the value");
+    char next = i + 1 < wanted ? ',' : ']';
+    if (!take(&reader, next))
+      return refuse(&reader, 0, "expected '%c' after the value", next);
   }
   return true;
 }

@@ -57,8 +57,8 @@ struct Attr {
   AffineExpr *const *exprs;
   uint32_t dim_count, symbol_count;
   Text spelling; // derived: a cache for the printer
-  // Derived, for an array<i32> only: the sum of the elements before each. Such arrays hold the sizes
-  // of segments, and this finds any segment at once.
+  // Derived, for an array<i32> only: the sum of the elements before each. Such arrays hold the
+  // sizes of segments, and this finds any segment at once.
   const uint32_t *offsets;
 };
 

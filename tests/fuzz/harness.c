@@ -3,11 +3,17 @@
 #include <signal.h>
 #include <sys/time.h>
 
-enum { PATIENCE_MICROSECONDS = 100000 };
+enum { PATIENCE_MICROSECONDS = 40000 };
 
 static Core *core;
 
 static void cancel(int signal_number) { core_control(core)->cancelled = 1; }
+
+// The engine survives these, but only a user's patterns may cause them.
+static bool blames_a_pass(const char *reply) {
+  return strstr(reply, "\"message\":\"the IR is invalid after the pass") ||
+         strstr(reply, "\"code\":\"bad-pattern\"");
+}
 
 bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachment) {
   if (!core) {
@@ -20,15 +26,24 @@ bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachm
   request_set(&request, "command", text_of(command));
   for (; fields->name; fields++)
     request_set(&request, fields->name, fields->value);
-  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = PATIENCE_MICROSECONDS}, NULL);
   core_control(core)->cancelled = 0;
+  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_usec = PATIENCE_MICROSECONDS}, NULL);
+  bool has_patterns = request_text(&request, "patterns").length;
   Reply reply = core_serve(core, &request);
+  setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
   buffer_char(&reply.json.buffer, 0);
   bool ok = strstr(reply.json.buffer.data, "\"ok\":true") != NULL;
+  if (!has_patterns && blames_a_pass(reply.json.buffer.data))
+    fatal("a built-in pass is at fault:\n%s", reply.json.buffer.data);
   if (last_attachment && reply.attachments.count)
     *last_attachment = VEC_POP(&reply.attachments);
   reply_free(&reply);
   return ok;
+}
+
+void fuzz_forget(void) {
+  core_destroy(core);
+  core = NULL;
 }
 
 Text fuzz_take_until(Text *text, const char *separator) {

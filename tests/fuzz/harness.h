@@ -10,6 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 // `last_attachment`, if not NULL, gets that part of the reply, to be freed by the caller.
 bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachment);
 
+// Frees the inspections. Memory that outlives an input makes libFuzzer search the heap for leaks.
+void fuzz_forget(void);
+
 #define FIELDS(...) ((const Field[]){__VA_ARGS__, {0}})
 
 // Cuts `*text` at its first `separator`, and returns the part before; all of it if there is none.

@@ -9,9 +9,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 enum { TRIES = 200 };
 
 static const char *const edge_numbers[] = {
-    "0",  "1",  "2",  "3",  "7",   "8",          "16",         "17",
-    "32", "63", "64", "65", "128", "2147483647", "4294967296", "9223372036854775807",
-    "-1", "-2", "?",  "-9223372036854775808"};
+    "0",   "1",          "2",          "3",
+    "7",   "8",          "16",         "17",
+    "32",  "63",         "64",         "65",
+    "128", "2147483647", "4294967296", "9223372036854775807",
+    "-1",  "-2",         "?",          "-9223372036854775808"};
 
 static bool in_word(int c) { return isalnum(c) || (c && strchr("%^@#!._", c)); }
 static bool in_number(int c) { return isdigit(c); }

@@ -6,7 +6,7 @@ static const char *const pipelines[] = {
     "fhe-pipeline{encoding=crt}",
     "inline,canonicalize,cse,loop-invariant-code-motion,symbol-dce",
     ("convert-complex-to-pairs,linalg-generic-op-with-tensors-to-loops,for-loop-to-parallel,"
-    "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}"),
+     "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}"),
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -17,9 +17,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
       {"source", source}, {"inputs", inputs}, {"allowUnregisteredDialects", text_of("true")},
       {"pipeline", text_of(pipelines[size % LENGTH_OF(pipelines)])}, {"mode", text_of("clear")},
       {"inspection", text_of("1")}, {"stage", text_of("1")}, {"step", text_of("1")});
-  if (!fuzz_request("inspect", fields, NULL))
-    return -1; // keeps what does not verify out of the corpus
-  fuzz_request("view", fields, NULL);
-  fuzz_request("check", fields, NULL);
-  return 0;
+  bool verifies = fuzz_request("inspect", fields, NULL);
+  if (verifies) {
+    fuzz_request("view", fields, NULL);
+    fuzz_request("check", fields, NULL);
+  }
+  fuzz_forget();
+  return verifies ? 0 : -1; // keeps what does not verify out of the corpus
 }

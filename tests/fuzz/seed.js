@@ -37,6 +37,11 @@ for (const name of readdirSync("web/examples").filter((entry) => !entry.includes
   }
 }
 
+for (const file of readdirSync("tests/patterns/cases").filter((name) => name.endsWith(".pdll"))) {
+  const source = read(`tests/patterns/cases/${file.replace(/pdll$/, "mlir")}`);
+  seed("patterns", `${read(`tests/patterns/cases/${file}`)}// -----apply-patterns\n${source}`);
+}
+
 for (const folder of process.argv.slice(2)) {
   for (const file of readdirSync(folder, { recursive: true }).filter((name) =>
     name.endsWith(".mlir"),

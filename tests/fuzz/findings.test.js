@@ -1,0 +1,109 @@
+// Faults that fuzzing and comparison with MLIR have found.
+import { main, range } from "../loops/loops.js";
+import { expectLocatedError, expectRoundTrip, expectSameAsMlir } from "../support/compare.js";
+import { useEngine } from "../support/engine.js";
+
+const engine = useEngine({ threads: 1 });
+const compile = (source, pipeline = "") =>
+  engine.compile(source, { pipeline, allowUnregisteredDialects: true });
+const outputs = async (source, inputs, pipeline) =>
+  (await engine.run(source, { mode: "clear", inputs, pipeline })).outputs;
+
+test("a known mnemonic with a dash after it is refused in both spellings", async () => {
+  for (const attr of ["#arith.fastmath-x<none>", "#arith<fastmath-x<none>>"])
+    await expectLocatedError(compile(`"demo.op"() {a = ${attr}} : () -> ()`), "expected '<'");
+});
+
+test("cse keeps the indices of nested generics apart", async () => {
+  const T = "tensor<2xindex>";
+  const generic = (name, body) => `linalg.generic
+    {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%t : ${T}) {
+    ^bb0(%old_${name}: index): %${name} = linalg.index 0 : index ${body} } -> ${T}`;
+  const outer = `%inner = ${generic("j", "linalg.yield %j : index")}
+    %second = tensor.extract %inner[%c1] : ${T}
+    %sum = arith.addi %second, %i : index
+    linalg.yield %sum : index`;
+  const { ir } = await compile(main(`%t: ${T}`, T, `%r = ${generic("i", outer)}`), "cse");
+  expect(await outputs(ir, [[0, 0]])).toEqual([[1, 2]]);
+});
+
+test("convert-scf-to-cf leaves unreachable blocks alone", () =>
+  expectSameAsMlir(
+    engine,
+    `func.func @f(%c: i1) {
+      scf.if %c { "demo.op"() : () -> () }
+      return
+    ^never:
+      scf.if %c { scf.if %c { "demo.op"() : () -> () } }
+      return
+    }`,
+    "convert-scf-to-cf",
+  ));
+
+test("a long chain folds from the bottom up within the limit on rewrites", async () => {
+  const links = range(2000).map(
+    (i) => `%v${i + 1} = arith.addi %v${i}, %c1 : index "demo.use"(%v${i + 1}) : (index) -> ()`,
+  );
+  const source = main(
+    "%v0: index",
+    "index",
+    `${links.join("\n")} %r = arith.addi %v2000, %c1 : index`,
+  );
+  expect((await compile(source, "canonicalize{top-down=false}")).ir).toContain("constant 2001");
+});
+
+test("each case of a switch passes its own operands", async () => {
+  const cases = range(300).map((i) => (i % 3 ? `${i}: ^pass(%c${i % 10} : index)` : `${i}: ^none`));
+  const body = `cf.switch %k : i32, [default: ^pass(%c1 : index), ${cases}]
+    ^none: return %c0 : index
+    ^pass(%r: index):`;
+  const source = main("%k: i32", "index", body);
+  await expectRoundTrip(engine, source);
+  expect(await outputs(source, [298])).toEqual([8]);
+});
+
+test("a copy of a buffer to itself is erased", () =>
+  expectSameAsMlir(
+    engine,
+    `#same = affine_map<(i) -> (i)>
+    func.func @f(%m: memref<4xf32>) {
+      linalg.generic {indexing_maps = [#same, #same], iterator_types = ["parallel"]}
+          ins(%m : memref<4xf32>) outs(%m : memref<4xf32>) {
+        ^bb0(%x: f32, %y: f32): linalg.yield %x : f32 }
+      return
+    }`,
+    "canonicalize",
+  ));
+
+describe("gather, scatter and bitcast", () => {
+  const [WHOLE, AT] = ["tensor<4x5x6xf32>", "tensor<7x2xindex>"];
+  const using = (op) => `func.func @f(%t: ${WHOLE}, %at: ${AT}, %p: tensor<7x5xf32>) {
+    %0 = ${op} return }`;
+  const gather = (axes, shape) =>
+    `tensor.gather %t[%at] gather_dims([${axes}]) : (${WHOLE}, ${AT}) -> tensor<${shape}xf32>`;
+  const scatter = (unique) => `tensor.scatter %p into %t[%at] scatter_dims([0, 2]) ${unique}
+    : (tensor<7x5xf32>, ${WHOLE}, ${AT}) -> ${WHOLE}`;
+  const bitcast = (element) => `tensor.bitcast %t : ${WHOLE} to tensor<?x5x6x${element}>`;
+
+  test.each([gather("0, 2", "7x5"), gather("0, 1", "7x1x1x6"), scatter("unique"), bitcast("ui32")])(
+    "%s",
+    (op) => expectRoundTrip(engine, using(op)),
+  );
+
+  test.each([
+    [gather("2, 0", "7x5"), "increasing axes below 3"],
+    [gather("0", "7x5x6"), "last axis"],
+    [gather("0, 2", "7x6"), "one slice"],
+    [scatter(""), "'unique'"],
+    [bitcast("i8"), "one width"],
+  ])("%s is refused", (op, message) => expectLocatedError(compile(using(op)), message));
+});
+
+describe("inputs as text", () => {
+  const source = "func.func @main(%a: i8) -> i8 { return %a : i8 }";
+
+  test("a whole number may end in .0", async () => {
+    expect(await outputs(source, ["-3.00"])).toEqual([-3]);
+    await expectLocatedError(outputs(source, ["3.01"]), "expected an integer");
+  });
+});
