@@ -47,7 +47,7 @@ describe("past a limit, the refusal names it", () => {
     %r = tensor.extract %t[%n, %n] : tensor<?x?xindex>`;
 
   function linkHolding(text) {
-    const data = deflateSync(text).toString("base64").replaceAll("+", "-").replaceAll("/", "_");
+    const data = deflateSync(text).toString("base64url");
     return `http://localhost/#v1.${data.length}.${data}z`;
   }
 });
