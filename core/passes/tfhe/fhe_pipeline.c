@@ -38,10 +38,10 @@ static void add_pass_with_options(Buffer *out, const Pass *pass, const PassDef *
     buffer_char(out, '}');
 }
 
-static void add_fhe_passes(Buffer *out, const Pass *pass, EncodingChoice encoding) {
+static void add_fhe_passes(Buffer *out, const Pass *pass, EncodingChoice encoding, bool rounds) {
   bool crt = encoding == CRT;
   add_pass(out, "canonicalize");
-  if (!crt)
+  if (rounds && !crt)
     add_pass(out, "fhe-round-fractions");
   add_pass(out, "fhe-boolean-transform");
   add_pass_if(out, pass, "fuse-lookups", "fhe-fuse-lookups");
@@ -68,7 +68,7 @@ static double trial_cost(const Pass *pass, const PlanOptions *options, EncodingC
   bool lowered = end_pass(rw, true);
 
   Buffer text = {0};
-  add_fhe_passes(&text, pass, encoding);
+  add_fhe_passes(&text, pass, encoding, false); // a program with fractions has no choice
   Schedule schedule = {0};
   ScheduledPass parent = {pass->def, pass->option_values, .loc = pass->loc};
   lowered = lowered &&
@@ -114,7 +114,7 @@ static bool expand(Pass *pass, Buffer *out) {
   Survey survey = survey_module(pass->root);
   bool has_ciphertexts = survey.has_fhe || survey.has_tfhe;
   if (survey.has_fhe)
-    add_fhe_passes(out, pass, choose_encoding(pass, &options, &survey));
+    add_fhe_passes(out, pass, choose_encoding(pass, &options, &survey), survey.makes_fractions);
   else if (!has_ciphertexts && !survey.has_concrete)
     add_pass(out, "canonicalize,cse");
   if (survey.has_linalg && !survey.has_fhe)

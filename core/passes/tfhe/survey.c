@@ -4,6 +4,7 @@
 #include "dialects/func/func.h"
 #include "dialects/scf/scf.h"
 #include "dialects/tfhe/tfhe.h"
+#include "passes/fhe/build.h"
 #include "tfhe/search.h"
 
 // A bootstrap's result can always be multiplied by an integer of this many bits.
@@ -27,6 +28,7 @@ static void note_fhe_op(Survey *survey, const Op *op) {
   case FHE_ROUND:
   case FHE_LSB:
   case FHE_REINTERPRET_PRECISION:
+    survey->makes_fractions |= makes_fraction(op);
     survey->needs_native = true;
     break;
   case FHE_TO_SIGNED:

@@ -10,6 +10,7 @@ typedef struct {
   bool has_sign_casts;
   bool has_wide_lookups;     // or ops that become such
   bool has_wide_multipliers; // whose noise a native ciphertext may not bear
+  bool makes_fractions;
 } Survey;
 
 Survey survey_module(Op *root);
