@@ -1,5 +1,6 @@
 #include "rewrite/attempt.h"
 #include "rewrite/constants.h"
+#include "rewrite/pdll/dispatch.h"
 #include "rewrite/simplify.h"
 #include "rewrite/worklist.h"
 
@@ -18,6 +19,7 @@ typedef struct {
   const GreedyConfig *config;
   Worklist worklist;
   PatternIndex patterns;
+  Dispatch dispatch;
   Op *root;    // of the driver of whole regions
   Op *only_op; // of the single-op driver
   uint64_t rewrites, rewrite_budget;
@@ -53,6 +55,7 @@ static GreedyResult finish_driver(Driver *driver, bool converged) {
   pop_listener(rw);
   worklist_free(&driver->worklist);
   pattern_index_free(&driver->patterns);
+  dispatch_free(&driver->dispatch);
   rw->wants_reasons = driver->wanted_reasons;
   return (GreedyResult){.ok = !rw->failed,
                         .converged = converged && !rw->failed,
@@ -109,6 +112,9 @@ static Visit visit_op(Driver *driver, Op *op) {
   }
   bool fold = !driver->config->no_folding && can_fold(op) && !engine->may_be_invalid;
   const Pattern *const *patterns = patterns_for(engine, &driver->patterns, op);
+  // Only a user's pattern has a place, and one that is passed over gives no reason.
+  if (*patterns && (*patterns)->loc && patterns[1] && !engine->rw.wants_reasons)
+    patterns = narrow_patterns(&driver->dispatch, patterns, op);
   if (!fold && !*patterns)
     return UNCHANGED;
   uint32_t stacked = driver->worklist.stack.count, deferred = driver->worklist.deferred.count;

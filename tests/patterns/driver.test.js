@@ -1,4 +1,5 @@
 // The options of `apply-patterns`.
+import fc from "fast-check";
 import { usePatterns } from "./patterns.js";
 
 const { compile, rewrite, firstError, inspect } = usePatterns("apply-patterns");
@@ -59,4 +60,31 @@ test("a value that replaces an unnamed one keeps its stable name", async () => {
   const outer = async (step) =>
     (await inspection.view({ stage: 1, step })).text.match(/"t.outer"\(.*?\)/)[0];
   expect(await outer(2)).toBe(await outer(1));
+});
+
+// A recording tries every pattern, for its reason, where a plain run narrows them down first.
+test("many patterns on one root give the same result, recorded or not", async () => {
+  const number = fc.integer({ min: 0, max: 3 });
+  const maybe = fc.option(number, { nil: undefined, freq: 3 });
+  const part = (value, text) => (value === undefined ? "" : text);
+  const pattern = ([producer, attribute, width, suffix, benefit], i) => {
+    const operand = `op<t.p${producer}>${[".0", "", " {k = 1}.0", " {k = 2}"][suffix]}`;
+    return `Pattern with benefit(${benefit}) => replace op<t.a>${part(producer, `(${operand})`)}
+      ${part(attribute, `{k = ${attribute}}`)} ${part(width, `-> (type<"i${width + 1}">)`)}
+      with op<t.by${i}>;`;
+  };
+  const ops = ([producer, inner, attribute, width], i) => `
+    %p${i} = "t.p${producer}"() {k = ${inner}} : () -> i1
+    %a${i} = "t.a"(%p${i}) ${part(attribute, `{k = ${attribute}}`)} : (i1) -> i${width + 1}`;
+  const many = (item, length) => fc.array(item, { minLength: length, maxLength: length });
+  const property = fc.asyncProperty(
+    many(fc.tuple(maybe, maybe, maybe, number, number), 30),
+    many(fc.tuple(number, number, maybe, number), 400),
+    async (shapes, instances) => {
+      const call = [shapes.map(pattern).join("\n"), instances.map(ops).join("")];
+      const recorded = await (await inspect(...call)).view({ stage: 1 }, { stableNames: false });
+      expect(await rewrite(...call)).toBe(recorded.text);
+    },
+  );
+  await fc.assert(property, { seed: 1, numRuns: 20 });
 });
