@@ -30,7 +30,7 @@ async function firstView() {
 async function editLatency() {
   const cards = page.locator("dialog section .card");
   for (let example = 0; example < 6; example++) {
-    await button(page, /^Examples and your work/).click();
+    await page.getByTitle("Examples and your work").click();
     const title = await cards.nth(example).locator("strong").textContent();
     await cards.nth(example).click();
     await settled();

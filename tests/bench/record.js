@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { createToroscope } from "toroscope";
-import { shapes } from "./modules.js";
+import { SHAPES } from "./modules.js";
 
 function complexChain(ops) {
   const type = "complex<f32>";
@@ -17,9 +17,9 @@ function complexChain(ops) {
 }
 
 const cases = {
-  "one block": [shapes["one block"], "canonicalize,cse"],
-  "many functions": [shapes["many functions"], "canonicalize,cse,convert-scf-to-cf"],
-  "deep nests": [shapes["deep nests"], "canonicalize,cse,convert-scf-to-cf"],
+  "one block": [SHAPES["one-block"], "canonicalize,cse"],
+  "many functions": [SHAPES["many-functions"], "canonicalize,cse,convert-scf-to-cf"],
+  "deep nests": [SHAPES["deep-nests"], "canonicalize,cse,convert-scf-to-cf"],
   "1:N conversion": [complexChain, "convert-complex-to-pairs"],
 };
 

@@ -34,7 +34,7 @@ test.each(["light", "dark"])(
     await visit("Edit as a list", ".list-editor");
     await visit("Share", "dialog textarea");
     await page.keyboard.press("Escape");
-    await visit(/^Examples and your work/, ".card");
+    await visit(/^Examples/, ".card");
     expect([...new Set(faults)]).toEqual([]);
   },
 );

@@ -72,7 +72,7 @@ test("work survives a reload, a link and another tab", async () => {
   await textWith(textbox(page, "Source"), "tensor<2x");
   const saved = [];
   for (const index of [0, 1]) {
-    await button(page, /^Examples and your work/).click();
+    await page.getByTitle("Examples and your work").click();
     await page.locator(".card", { hasText: "Edited" }).nth(1).waitFor();
     if (index === 0) await screenshot(page, "open");
     await page.locator(".card", { hasText: "Edited" }).nth(1).click();

@@ -99,7 +99,7 @@ export async function textWith(locator, wanted) {
 }
 
 export async function openExample(page, title) {
-  await button(page, /^Examples and your work/).click();
+  await page.getByTitle("Examples and your work").click();
   await page.locator(".card", { hasText: title }).last().click();
 }
 

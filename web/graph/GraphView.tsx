@@ -47,7 +47,7 @@ function Shape({ box }: { box: Box }): JSX.Element {
       class={`node ${mark}`}
       role="button"
       tabindex={0}
-      aria-label={`${label} ${detail} ${mark}`}
+      aria-description={mark}
       aria-pressed={id === shown.op}
       onClick={select}
       onKeyDown={(event) => (event.key === "Enter" || event.key === " ") && select()}

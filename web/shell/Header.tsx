@@ -82,7 +82,7 @@ export function Header(): JSX.Element {
       <button
         type="button"
         class="opener"
-        aria-label={`Examples and your work: ${opened.value.title}`}
+        title="Examples and your work"
         onClick={showing("open")}
       >
         <span class="muted wide-only">Examples</span>
