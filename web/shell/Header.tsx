@@ -79,12 +79,7 @@ export function Header(): JSX.Element {
     <header>
       <img src={logo} alt="" width="26" height="26" />
       <h1>Toroscope</h1>
-      <button
-        type="button"
-        class="opener"
-        title="Examples and your work"
-        onClick={showing("open")}
-      >
+      <button type="button" class="opener" title="Examples and your work" onClick={showing("open")}>
         <span class="muted wide-only">Examples</span>
         <span class="clipped">{opened.value.title}</span>▾
       </button>
