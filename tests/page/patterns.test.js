@@ -27,15 +27,20 @@ test("patterns apply as they are typed, and an op says why one does not match", 
   const view = { stage: 1, editor: "patterns", panel: "op" };
   const page = await site.open({ state: { source, pipeline: "apply-patterns", view } });
   const patterns = textbox(page, "Patterns");
-  await patterns.fill("Pattern Twins {\n  replace op<arith.subi>(a: Value, a) with oops;\n}");
+  async function retype(text) {
+    await patterns.press("Control+A");
+    await patterns.press("Delete");
+    await page.keyboard.insertText(text);
+  }
+  await retype("Pattern Twins {\n  replace op<arith.subi>(a: Value, a) with oops;\n}");
   expect(await textWith(patterns.locator(".cm-lintRange-error"), "oops")).toBe("oops");
 
-  await patterns.fill("Pattern Twins {\n  replace op<arith.subi>(a: Value, a) with a;\n}");
+  await retype("Pattern Twins {\n  replace op<arith.subi>(a: Value, a) with a;\n}");
   await textbox(page, "IR").locator(".cm-line", { hasText: "arith.subi" }).click();
   expect(await textWith(page.getByLabel("Your patterns"), "no match")).toContain("patterns line 2");
   await screenshot(page, "explain");
 
-  await patterns.fill("Pattern Any {\n  replace op<arith.subi>(a: Value, b: Value) with a;\n}");
+  await retype("Pattern Any {\n  replace op<arith.subi>(a: Value, b: Value) with a;\n}");
   await textWith(page.locator(".added"), "return %x");
 });
 
