@@ -75,6 +75,12 @@ test("a copy of a buffer to itself is erased", () =>
     "canonicalize",
   ));
 
+test.each(["native", "crt"])("%s ciphertexts cannot take a shape past 2^63", (encoding) => {
+  const T = "tensor<9223372036854775807x!FHE.eint<4>>";
+  const source = main("", T, `%r = "FHE.zero_tensor"() : () -> ${T}`);
+  return expectLocatedError(compile(source, `fhe-pipeline{encoding=${encoding}}`), "2^63");
+});
+
 describe("gather, scatter and bitcast", () => {
   const [WHOLE, AT] = ["tensor<4x5x6xf32>", "tensor<7x2xindex>"];
   const using = (op) => `func.func @f(%t: ${WHOLE}, %at: ${AT}, %p: tensor<7x5xf32>) {

@@ -115,6 +115,8 @@ static const char *obstacle(const Op *op, Type *type) {
     return "its key, and so its size, is not chosen yet; run tfhe-global-parametrization first";
   if (is_shaped(type) && (!is_ranked_tensor(type) || type->rank == MAX_RANK))
     return "only a ranked tensor below the limit on rank can take one more axis";
+  if (type->element_count > INT64_MAX / (key_lwe_dimension(glwe_key(type)) + 1))
+    return "with the words of each ciphertext it would pass the limit of 2^63 elements";
   if (op->info->dialect == &linalg_dialect)
     return "it works on single elements; lower it to loops first";
   if (op_has_trait(op, ELEMENTWISE) && op->operand_count && is_shaped(operand_type(op, 0)))
