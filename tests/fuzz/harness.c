@@ -41,6 +41,8 @@ bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachm
   return ok;
 }
 
+bool fuzz_was_cancelled(void) { return core_control(core)->cancelled; }
+
 void fuzz_forget(void) {
   core_destroy(core);
   core = NULL;

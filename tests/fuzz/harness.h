@@ -10,6 +10,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 // `last_attachment`, if not NULL, gets that part of the reply, to be freed by the caller.
 bool fuzz_request(const char *command, const Field *fields, Buffer *last_attachment);
 
+// Whether the last request ran out of time.
+bool fuzz_was_cancelled(void);
+
 // Frees the inspections. Memory that outlives an input makes libFuzzer search the heap for leaks.
 void fuzz_forget(void);
 
