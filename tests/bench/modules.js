@@ -37,7 +37,7 @@ const func = (id, body, result) => `func.func @f${id}(%x: i32, %y: i32, %n: inde
     return ${result} : i32
 }
 `;
-export const repeat = (count, make) =>
+const repeat = (count, make) =>
   Array.from({ length: Math.max(1, Math.round(count)) }, (_, i) => make(i));
 
 function nest(level) {

@@ -1,12 +1,10 @@
 // Times 50 patterns over a large module, as whole processes, against MLIR's PDL bytecode:
 //   node tests/bench/patterns.js [--ops 200000] [--rounds 3]
 // MLIR is given the patterns already in the `pdl` dialect, so `mlir-pdll` is not counted.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { BYTECODE_FLAGS, bytecodeInput, innerModule } from "../patterns/oracle.js";
-import { cli, fastestOf } from "./processes.js";
+import { opt, temporaryFile, timeInTurns } from "./processes.js";
 
 const { values } = parseArgs({
   options: { ops: { type: "string", default: "200000" }, rounds: { type: "string", default: "3" } },
@@ -50,27 +48,24 @@ return %v${values.ops} : i32
 }
 `;
 
-const measure = (...words) => fastestOf(Number(values.rounds), words);
-const folder = mkdtempSync(join(tmpdir(), "toroscope-bench-"));
-function file(name, text = "") {
-  writeFileSync(join(folder, name), text);
-  return join(folder, name);
-}
-
-try {
-  const rows = Object.entries(workloads).map(([workload, { pattern, op }]) => {
-    const [patterns, ir] = [lines(PATTERNS, (k) => `Pattern => ${pattern(k)};`), module(op)];
-    const [ourOutput, theirOutput] = [file("ours"), file("theirs")];
-    const flags = ["--allow-unregistered-dialect", "--patterns", file("patterns", patterns)];
-    const ours = measure(process.execPath, cli, "opt", file("ir", ir), ...flags, "-o", ourOutput);
-    const both = file("both", bytecodeInput(patterns, ir));
-    const theirs = measure("mlir-opt-22", both, ...BYTECODE_FLAGS, "-o", theirOutput);
-    if (readFileSync(ourOutput, "utf8").trim() !== innerModule(readFileSync(theirOutput, "utf8")))
-      throw new Error(`the results differ: ${workload}`);
-    const speedUp = Number((theirs.ms / ours.ms).toFixed(1));
-    return { workload, ms: ours.ms, "mlir-opt ms": theirs.ms, "speed-up": speedUp };
-  });
-  console.table(rows);
-} finally {
-  rmSync(folder, { recursive: true });
-}
+const rows = Object.entries(workloads).map(([workload, { pattern, op }]) => {
+  const [patterns, ir] = [lines(PATTERNS, (k) => `Pattern => ${pattern(k)};`), module(op)];
+  const [ourOutput, theirOutput] = [temporaryFile("ours"), temporaryFile("theirs")];
+  const flags = ["--allow-unregistered-dialect", "--patterns", temporaryFile("patterns", patterns)];
+  const [ours, theirs] = timeInTurns(
+    Number(values.rounds),
+    [...opt, temporaryFile("ir", ir), ...flags, "-o", ourOutput],
+    [
+      "mlir-opt-22",
+      temporaryFile("both", bytecodeInput(patterns, ir)),
+      ...BYTECODE_FLAGS,
+      "-o",
+      theirOutput,
+    ],
+  );
+  if (readFileSync(ourOutput, "utf8").trim() !== innerModule(readFileSync(theirOutput, "utf8")))
+    throw new Error(`the results differ: ${workload}`);
+  const speedUp = Number((theirs.ms / ours.ms).toFixed(1));
+  return { workload, ms: ours.ms, "mlir-opt ms": theirs.ms, "speed-up": speedUp };
+});
+console.table(rows);

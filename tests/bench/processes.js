@@ -1,21 +1,39 @@
-/** Times whole processes. Peak memory needs GNU time. */
+/** Times whole processes. Peak memory is the largest resident set that GNU time saw. */
 import { spawnSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
-export const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
-const meter = existsSync("/usr/bin/time") ? ["/usr/bin/time", "--format=%M"] : [];
+export const opt = [
+  process.execPath,
+  fileURLToPath(new URL("../../dist/cli.js", import.meta.url)),
+  "opt",
+];
 
-function runOnce(words) {
-  const [command, ...rest] = [...meter, ...words];
-  const start = performance.now();
-  const { error, status, stderr } = spawnSync(command, rest, { encoding: "utf8" });
-  const ms = performance.now() - start;
-  if (error || status !== 0) throw error ?? new Error(`${words.join(" ")}\n${stderr}`);
-  const kib = meter.length ? Number(stderr.trim().split("\n").at(-1)) : Number.NaN;
-  return { ms: Math.round(ms), mib: Math.round(kib / 1024) };
+const folder = mkdtempSync(join(tmpdir(), "toroscope-bench-"));
+process.on("exit", () => rmSync(folder, { recursive: true }));
+
+export function temporaryFile(name, text = "") {
+  writeFileSync(join(folder, name), text);
+  return join(folder, name);
 }
 
-/** The fastest of so many runs of a command. */
-export const fastestOf = (rounds, words) =>
-  Array.from({ length: rounds }, () => runOnce(words)).sort((a, b) => a.ms - b.ms)[0];
+function runOnce(command) {
+  const start = performance.now();
+  const { error, status, stderr } = spawnSync("time", ["--format=%M", ...command], {
+    encoding: "utf8",
+  });
+  const ms = performance.now() - start;
+  if (error || status !== 0) throw error ?? new Error(`${command.join(" ")}\n${stderr}`);
+  return { ms, mib: Number(stderr.trim().split("\n").at(-1)) / 1024 };
+}
+
+/** The commands take turns, so that a change in load falls on all. Gives each one's median run. */
+export function timeInTurns(rounds, ...commands) {
+  const runs = Array.from({ length: rounds }, () => commands.map(runOnce));
+  return commands.map((_, i) => {
+    const { ms, mib } = runs.map((round) => round[i]).sort((a, b) => a.ms - b.ms)[rounds >> 1];
+    return { ms: Math.round(ms), mib: Math.round(mib) };
+  });
+}

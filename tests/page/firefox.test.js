@@ -1,13 +1,10 @@
-// Firefox can hang when it starts threads under remote control, so it is started plainly, and a
-// script that this test's server adds to the page presses the buttons and posts what it saw.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { availableParallelism, tmpdir } from "node:os";
-import { join } from "node:path";
+// Firefox is not under remote control: a script that this test's server adds to the page presses
+// the buttons and posts what it saw.
+import { readFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { json } from "node:stream/consumers";
 import { decodeLink, encodeLink } from "toroscope";
-import { startPlainServer } from "../support/browser.js";
+import { startFirefox, startPlainServer } from "../support/browser.js";
 import { squares } from "../support/programs.js";
 
 async function actAsVisitor() {
@@ -51,28 +48,14 @@ test("Firefox opens a link, compiles, runs on threads and makes a link", async (
     );
   });
   const state = { source: squares(8), inputs: "[[0, 1, 2, 3, 4, 5, 6, 7]]" };
-  const profile = mkdtempSync(join(tmpdir(), "toroscope-"));
-  const words = [
-    "--headless",
-    "--no-remote",
-    "--profile",
-    profile,
-    server.url + (await encodeLink(state)),
-  ];
-  const firefox = spawn(process.env.FIREFOX ?? "firefox-esr", words, {
-    stdio: "ignore",
-    timeout: 100_000,
-  });
-  const exited = once(firefox, "exit");
+  const firefox = startFirefox(server.url + (await encodeLink(state)));
   try {
-    const { result, summary, link } = await Promise.race([reported, exited]);
+    const { result, summary, link } = await Promise.race([reported, firefox.exited]);
     expect(result).toBe("[0, 1, 4, 1, 0, 1, 4, 1]");
     expect(summary).toContain(`on ${Math.min(availableParallelism(), 8)} worker`);
     expect(await decodeLink(link)).toMatchObject({ ...state, view: { panel: "run" } });
   } finally {
-    firefox.kill();
-    await exited;
+    await firefox.close();
     server.stop();
-    rmSync(profile, { recursive: true, maxRetries: 5 });
   }
 });

@@ -1,8 +1,10 @@
 /** Servers for the built page, and a Chromium to drive. */
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { chromium } from "playwright-core";
 import sirv from "sirv";
 import { encodeLink } from "toroscope";
@@ -20,6 +22,23 @@ export function launchChromium() {
   return chromium.launch({ executablePath, args: QUIET });
 }
 
+/** Firefox can hang when it starts threads under remote control, so it only gets an address. */
+export function startFirefox(url) {
+  const profile = mkdtempSync(join(tmpdir(), "toroscope-"));
+  const words = ["--headless", "--no-remote", "--profile", profile, url];
+  const firefox = spawn(process.env.FIREFOX ?? "firefox-esr", words, {
+    stdio: "ignore",
+    timeout: 150_000,
+  });
+  const exited = once(firefox, "exit");
+  async function close() {
+    firefox.kill();
+    await exited;
+    rmSync(profile, { recursive: true, maxRetries: 10 });
+  }
+  return { exited, close };
+}
+
 /** `toroscope serve`, as a user starts it. */
 export async function startServer(cli = "dist/cli.js") {
   const server = spawn(process.execPath, [cli, "serve", "--port", "0"], {
@@ -32,7 +51,7 @@ export async function startServer(cli = "dist/cli.js") {
 /** Files under a sub-path, with no headers of ours. `handle` may answer a request first. */
 export async function startPlainServer(folder, handle = () => false) {
   const prefix = "/some/sub/path";
-  const files = sirv(folder);
+  const files = sirv(folder, { dev: true });
   const server = createServer((request, response) => {
     if (handle(request, response)) return;
     if (!request.url.startsWith(`${prefix}/`)) return response.writeHead(404).end();

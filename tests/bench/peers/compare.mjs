@@ -87,7 +87,7 @@ try {
     for (const build of [relaxed, simd]) await checkInteroperability(set, build, native);
   }
   if (!options["interoperability-only"]) {
-    const contenders = [relaxed, simd, native, await wasmCrate(), nodeTfhe()];
+    const contenders = [relaxed, simd, await ours("scalar"), native, await wasmCrate(), nodeTfhe()];
     for (const set of sets) await compare(set, contenders, Number(options.rounds));
   }
 } finally {
