@@ -1,6 +1,7 @@
 // Tries each of the user's patterns on one op at one moment, and says why it would not apply.
 #include "driver/commands.h"
 #include "driver/report.h"
+#include "ir/verifier.h"
 #include "rewrite/pdll/library.h"
 
 // A fault in the pattern, which would fail a pass, is here only one more reason.
@@ -8,8 +9,10 @@ static bool try_pattern(Context *context, Op *op, const Pattern *pattern,
                         const Conversion *conversion, Rewriter *rw, Reason *reason) {
   Diagnostics *diagnostics = &context->diagnostics;
   uint32_t reported = diagnostics->reported.count;
-  bool applies = conversion ? pattern_would_convert(rw, conversion, pattern, op, reason)
-                            : pattern_would_apply(rw, pattern, op, reason);
+  // A failed pass may have left an op that the generic patterns cannot read.
+  bool applies = verify_signature(context, op) &&
+                 (conversion ? pattern_would_convert(rw, conversion, pattern, op, reason)
+                             : pattern_would_apply(rw, pattern, op, reason));
   if (diagnostics->reported.count > reported)
     *reason = (Reason){VEC_LAST(&diagnostics->reported)->message,
                        VEC_LAST(&diagnostics->reported)->position};
@@ -22,7 +25,7 @@ static void explain_patterns(Call *call, Op *op, const PatternRows *patterns,
   // The recording rewriter is in the middle of its journal.
   Rewriter *rw = rewriter_create(call->context, (RewriterOptions){0});
   VEC_FOR_EACH (pattern, patterns) {
-    Reason reason;
+    Reason reason = {0};
     bool applies = try_pattern(call->context, op, pattern, conversion, rw, &reason);
     json_begin_object(call->json, NULL);
     json_string(call->json, "pattern", pattern->name);

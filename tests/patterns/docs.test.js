@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { usePatterns } from "./patterns.js";
 
-const { engine, compile } = usePatterns("");
+const { engine, compile, inspect } = usePatterns("", { threads: 2 });
 const read = (path) => readFileSync(path, "utf8");
 const blocksOf = (text) =>
   [...text.matchAll(/^```(\w*) ?(\S*)\n(.*?)^```$/gms)].map(([, language, file, code]) => ({
@@ -25,13 +25,25 @@ describe("the tutorial", () => {
     expect(new Set(blocks.map(({ file }) => file))).toEqual(new Set(files));
   });
 
-  test("its last step runs in parallel only if the mark is kept", async () => {
+  test("step 2 explains the product that stays, and is caught without its constraint", async () => {
+    const patterns = read("web/examples/tutorial-constraints/patterns.pdll");
+    const source = read("web/examples/tutorial-constraints/source.mlir");
+    const attempts = await (await inspect(patterns, source, "apply-patterns")).attempts(1);
+    expect(attempts[0].reasonAt.line).toBe(4);
+    expect(read("docs/tutorial.md")).toContain(attempts[0].reason);
+    const careless = patterns.replace("IsPowerOfTwo(factor);", "");
+    const inspection = await inspect(careless, source, "apply-patterns");
+    expect((await inspection.check({ inputs: [5] })).culprit.pattern).toBe("MultiplyByShifting");
+  });
+
+  test("step 5 uses several workers only if the mark is kept", async () => {
     const inFolder = (file) => read(`web/examples/tutorial-fhe/${file}`);
-    const { pipeline } = JSON.parse(inFolder("example.json"));
-    const lower = async (file) =>
-      (await compile(inFolder(file), inFolder("source.mlir"), pipeline)).ir;
-    expect(await lower("kept.pdll")).toContain("batched_bootstrap");
-    expect(await lower("dropped.pdll")).not.toMatch(/batched|parallel/);
+    const { pipeline, inputs } = JSON.parse(inFolder("example.json"));
+    expect(read("docs/tutorial.md")).toContain(pipeline);
+    const run = (file) =>
+      engine.run(inFolder("source.mlir"), { patterns: inFolder(file), pipeline, inputs });
+    expect((await run("dropped.pdll")).stats).toMatchObject({ bootstraps: 32, workersUsed: 1 });
+    expect((await run("kept.pdll")).stats).toMatchObject({ bootstraps: 32, workersUsed: 2 });
   });
 });
 

@@ -87,6 +87,19 @@ test("a conversion's pattern is tried with converted operands", async () => {
   ]);
 });
 
+test("an op that a failed pass left invalid is explained as that", async () => {
+  const inspection = await inspect(
+    `Pattern => replace op<t.a> with op<func.func>;
+     Conversion C { reinstantiate op<>; }`,
+    '"t.a"() : () -> ()',
+    "apply-patterns",
+  );
+  expect((await explain(inspection, "func.func", { stage: 1 }))[1]).toMatchObject({
+    applies: false,
+    reason: expect.stringContaining("requires attribute"),
+  });
+});
+
 test("the record keeps why a pattern declined", async () => {
   const inspection = await inspect("Pattern P =>\nerase op<t.a> {m};", SOURCE, "apply-patterns");
   expect((await inspection.attempts(1))[0]).toMatchObject({

@@ -1,8 +1,8 @@
 import { failureOf, useEngine } from "../support/engine.js";
 
 /** Calls of one engine that apply `patterns` to a source in which any op may stand. */
-export function usePatterns(defaultPipeline) {
-  const engine = useEngine();
+export function usePatterns(defaultPipeline, engineOptions) {
+  const engine = useEngine(engineOptions);
   const options = (patterns, pipeline = defaultPipeline) => ({
     patterns,
     pipeline,

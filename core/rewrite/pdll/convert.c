@@ -30,7 +30,7 @@ bool reinstantiate_checked(Rewriter *rw, Op *op, Value **operands) {
   const char *problem = rebuilt && !rw->failed ? op_problem(rw->context, rebuilt) : NULL;
   if (problem)
     return match_failure_at(rw, row->loc, "the new op would be invalid: %s", problem);
-  engine_of(rw)->may_be_invalid = true;
+  engine_of(rw)->may_be_invalid |= rebuilt != NULL;
   return rebuilt;
 }
 
