@@ -125,6 +125,21 @@ ALWAYS_INLINE void radix4_pass(Complex2 *data, size_t pairs, size_t quarter, con
   }
 }
 
+// With a constant quarter the four addresses are offsets from one register.
+ALWAYS_INLINE void sized_radix4_pass(Complex2 *data, size_t pairs, size_t quarter, const Root *root,
+                                     bool inverse) {
+  if (quarter == 2)
+    radix4_pass(data, pairs, 2, root, inverse);
+  else if (quarter == 8)
+    radix4_pass(data, pairs, 8, root, inverse);
+  else if (quarter == 32)
+    radix4_pass(data, pairs, 32, root, inverse);
+  else if (quarter == 128)
+    radix4_pass(data, pairs, 128, root, inverse);
+  else
+    radix4_pass(data, pairs, quarter, root, inverse);
+}
+
 ALWAYS_INLINE void radix2_pass(Complex2 *data, size_t half, const Root *root, bool inverse) {
   Complex2 w = splat_power(root, 1);
   Complex2 *end = data + half;
@@ -174,11 +189,11 @@ ALWAYS_INLINE void leaf_pass(Complex2 *data, size_t pairs, const Twiddles *w, bo
 
 // Each pass is a function of its own, or V8 spills registers in its loop.
 NEVER_INLINE void forward_radix4(Complex2 *data, size_t pairs, size_t quarter, const Root *root) {
-  radix4_pass(data, pairs, quarter, root, false);
+  sized_radix4_pass(data, pairs, quarter, root, false);
 }
 
 NEVER_INLINE void inverse_radix4(Complex2 *data, size_t pairs, size_t quarter, const Root *root) {
-  radix4_pass(data, pairs, quarter, root, true);
+  sized_radix4_pass(data, pairs, quarter, root, true);
 }
 
 NEVER_INLINE void forward_leaves(Complex2 *data, size_t pairs, const Twiddles *w) {

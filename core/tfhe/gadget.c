@@ -105,6 +105,29 @@ void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposit
     fft_forward(shape->fft, gadget_spectrum(digits, ring, level));
 }
 
+// With more, the sums and one row's entries outnumber the registers.
+#define COLUMNS_AT_ONCE 3
+
+// One frequency of `count` neighbouring columns, of which `gadget` is the first entry.
+ALWAYS_INLINE void sum_rows(Complex2 *sums, uint32_t count, const Complex2 *factor, size_t stride,
+                            const Complex2 *gadget, uint32_t rows, uint32_t columns) {
+  KEEP_AS_BASE(factor);
+  KEEP_AS_BASE(gadget);
+#pragma GCC unroll 3
+  for (uint32_t column = 0; column < count; column++)
+    sums[column] = complex_multiply(*factor, gadget[column]);
+#pragma GCC unroll 1
+  for (uint32_t row = 1; row < rows; row++) {
+    factor += stride;
+    gadget += columns;
+    KEEP_AS_BASE(factor);
+    KEEP_AS_BASE(gadget);
+#pragma GCC unroll 3
+    for (uint32_t column = 0; column < count; column++)
+      sums[column] = complex_multiply_add(*factor, gadget[column], sums[column]);
+  }
+}
+
 // `columns` is a constant, so that the sums stay in registers.
 ALWAYS_INLINE void multiply_columns(Complex2 *products, const Complex2 *spectra,
                                     const Complex2 *gadget, TfheRing ring, uint32_t rows,
@@ -113,22 +136,11 @@ ALWAYS_INLINE void multiply_columns(Complex2 *products, const Complex2 *spectra,
 #pragma GCC unroll 1
   for (const Complex2 *end = spectra + pair_count(ring); spectra != end; spectra++, products++) {
     Complex2 sums[TFHE_MAX_GLWE_DIMENSION + 1];
-    const Complex2 *factor = spectra;
-    KEEP_AS_BASE(factor);
-    KEEP_AS_BASE(gadget);
-#pragma GCC unroll 7
-    for (uint32_t column = 0; column < columns; column++)
-      sums[column] = complex_multiply(*factor, gadget[column]);
-    gadget += columns;
-#pragma GCC unroll 1
-    for (uint32_t row = 1; row < rows; row++, gadget += columns) {
-      factor += stride;
-      KEEP_AS_BASE(factor);
-      KEEP_AS_BASE(gadget);
-#pragma GCC unroll 7
-      for (uint32_t column = 0; column < columns; column++)
-        sums[column] = complex_multiply_add(*factor, gadget[column], sums[column]);
-    }
+#pragma GCC unroll 3
+    for (uint32_t first = 0; first < columns; first += COLUMNS_AT_ONCE)
+      sum_rows(sums + first, MIN(columns - first, COLUMNS_AT_ONCE), spectra, stride, gadget + first,
+               rows, columns);
+    gadget += rows * columns;
     Complex2 *out = products;
 #pragma GCC unroll 7
     for (uint32_t column = 0; column < columns; column++, out += stride) {

@@ -7,7 +7,7 @@
 
 // Ciphertexts that share one pass over a key. More no longer save memory traffic, and their
 // accumulators would push the key out of the second-level cache.
-#define TFHE_BATCH 8
+#define TFHE_BATCH 16
 
 struct TfheKey {
   TfheKeySpec spec;

@@ -12,7 +12,7 @@ const SETS = [
   [4, 1, 11, 918, 1, 23, 4, 4, 45, 17],
   [6, 1, 13, 1077, 2, 15, 5, 4, 41, 3],
 ].map((list) => ({ bits: list[0], list }));
-const BATCH = 8;
+const BATCH = 16;
 
 const entry = (set, message) => (3 * message + 1) % 2 ** set.bits;
 
