@@ -35,4 +35,4 @@ static const Buffer *part(uint32_t index) {
 
 EXPORT(const char *part_data(uint32_t index)) { return part(index)->data; }
 EXPORT(uint32_t part_length(uint32_t index)) { return part(index)->length; }
-EXPORT(void finish(void)) { reply_free(&reply); }
+EXPORT(void forget_reply(void)) { reply_free(&reply); }

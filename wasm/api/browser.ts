@@ -4,6 +4,9 @@ import type { EngineOptions, Toroscope } from "./types.js";
 
 export * from "./public.js";
 
+// A browser's decoder refuses shared memory.
+const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes.slice());
+
 function spawn(onDeath: (cause: unknown) => void): HostWorker {
   const worker = new Worker(new URL("./worker-browser.js", import.meta.url), { type: "module" });
   worker.onerror = (event) => onDeath(event.message ?? "its worker could not be loaded");
@@ -11,6 +14,11 @@ function spawn(onDeath: (cause: unknown) => void): HostWorker {
 }
 
 export function createToroscope(options: EngineOptions = {}): Promise<Toroscope> {
-  const host = { cores: navigator.hardwareConcurrency, sharesMemory: crossOriginIsolated, spawn };
+  const host = {
+    cores: navigator.hardwareConcurrency,
+    sharesMemory: crossOriginIsolated,
+    decode,
+    spawn,
+  };
   return createEngine(host, options);
 }

@@ -14,6 +14,7 @@ export interface Reply<Body> {
   dropped?: boolean;
   diagnostics: Diagnostic[];
   body: Body;
+  /** To be read before the turn ends or sends again. */
   attachments: Uint8Array[];
 }
 
@@ -27,7 +28,7 @@ export class Connection {
   #closed = false;
 
   constructor(
-    private readonly host: Host,
+    readonly host: Host,
     readonly threads: number,
     private readonly relaxedSimd: boolean,
   ) {}
@@ -81,9 +82,10 @@ export class Connection {
         if (progress) onProgress?.(progress);
       };
       if (onProgress) timer = setInterval(report, PROGRESS_INTERVAL_MS);
-      const { json, attachments, memoryBytes } = await instance.serve(fields);
+      const { parts, memoryBytes } = await instance.serve(fields);
+      const [json = new Uint8Array(), ...attachments] = parts;
       this.memoryBytes = memoryBytes;
-      const { ok, dropped, diagnostics, ...body } = JSON.parse(json);
+      const { ok, dropped, diagnostics, ...body } = JSON.parse(this.host.decode(json));
       return { ok, dropped, diagnostics, body, attachments };
     } catch (error) {
       throw this.#closed ? plainError("the engine is closed", "closed") : error;

@@ -6,7 +6,7 @@ import type { Host } from "./host.js";
 import { inspect } from "./inspection.js";
 import type { Reference } from "./inspection-types.js";
 import type { Fields } from "./protocol.js";
-import { decodeText, pipelineFields, planFields, printFields, succeeded } from "./requests.js";
+import { pipelineFields, planFields, printFields, succeeded } from "./requests.js";
 import type {
   CompileResult,
   EngineOptions,
@@ -39,15 +39,20 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
 
     async compile(source, call = {}) {
       const fields = { ...pipelineFields(source, call), ...printFields(call), stages: call.stages };
-      const reply = await request<CompileResult>("compile", fields, call);
-      const { ok, body, attachments, diagnostics } = reply;
-      const ir = ok ? decodeText(attachments.pop()) : "";
-      const stages = attachments.map((text, i) => ({
-        pass: body.passes[i]?.name ?? "",
-        ir: decodeText(text),
-      }));
-      if (!ok) throw Object.assign(new ToroscopeError(diagnostics), { stages });
-      return { ...body, ir, stages, diagnostics };
+      return connection.turn(call, async (send) => {
+        const { ok, body, attachments, diagnostics } = await send<CompileResult>({
+          command: "compile",
+          ...fields,
+        });
+        const last = ok ? attachments.pop() : undefined;
+        const stages = attachments.map((text, i) => ({
+          pass: body.passes[i]?.name ?? "",
+          ir: host.decode(text),
+        }));
+        if (!last) throw Object.assign(new ToroscopeError(diagnostics), { stages });
+        await call.write?.(last);
+        return { ...body, ir: call.write ? "" : host.decode(last), stages, diagnostics };
+      });
     },
 
     async run(source, call = {}) {

@@ -11,5 +11,7 @@ export interface HostWorker {
 export interface Host {
   cores: number;
   sharesMemory: boolean;
+  /** The bytes may lie in shared memory. */
+  decode(bytes: Uint8Array): string;
   spawn(onDeath: (cause: unknown) => void): HostWorker;
 }

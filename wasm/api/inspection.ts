@@ -15,7 +15,7 @@ import type {
   Step,
 } from "./inspection-types.js";
 import type { Fields } from "./protocol.js";
-import { decodeText, pipelineFields, printFields, succeeded } from "./requests.js";
+import { pipelineFields, printFields, succeeded } from "./requests.js";
 import type { Abortable, Output, PipelineOptions, Source } from "./types.js";
 import { decodeOutput, encodeInputs } from "./values.js";
 
@@ -38,15 +38,22 @@ export async function inspect(
     ),
   );
 
-  function query<Body>(command: string, fields: Fields, call: Abortable): Promise<Reply<Body>> {
-    const request = { ...fields, command, inspection };
+  function ask<Body, T>(
+    fields: Fields,
+    call: Abortable,
+    read: (reply: Reply<Body>) => T,
+  ): Promise<T> {
+    const request = { ...fields, inspection };
     return connection.turn(call, async (send) => {
       const reply = await send<Body>(request);
-      if (!reply.dropped) return succeeded(reply);
+      if (!reply.dropped) return read(succeeded(reply));
       await send(recording);
-      return succeeded(await send<Body>(request));
+      return read(succeeded(await send<Body>(request)));
     });
   }
+
+  const query = <Body>(command: string, fields: Fields, call: Abortable): Promise<Body> =>
+    ask<Body, Body>({ ...fields, command }, call, ({ body }) => body);
 
   return {
     ...body,
@@ -54,29 +61,31 @@ export async function inspect(
     async view({ stage, step }, call = {}) {
       const printing = printFields({ ...call, stableNames: call.stableNames ?? true });
       const fields = { stage, step, elementLimit: call.elementLimit, ...printing };
-      const [text, spans] = (await query("view", fields, call)).attachments;
-      return { text: decodeText(text), spans: new Uint32Array(spans?.buffer as ArrayBuffer) };
+      return ask({ ...fields, command: "view" }, call, ({ attachments }) => {
+        const [text, spans] = attachments as [Uint8Array, Uint8Array];
+        return { text: connection.host.decode(text), spans: new Uint32Array(spans.slice().buffer) };
+      });
     },
     async steps(stage, { signal, ...window } = {}) {
-      return (await query<{ steps: Step[] }>("steps", { stage, ...window }, { signal })).body.steps;
+      return (await query<{ steps: Step[] }>("steps", { stage, ...window }, { signal })).steps;
     },
     async attempts(stage, { signal, ...window } = {}) {
       const fields = { stage, ...window };
-      return (await query<{ attempts: Attempt[] }>("attempts", fields, { signal })).body.attempts;
+      return (await query<{ attempts: Attempt[] }>("attempts", fields, { signal })).attempts;
     },
     async ancestry(op, { stage, step } = { stage: 0 }) {
-      return (await query<Ancestry>("ancestry", { op, stage, step }, {})).body;
+      return await query<Ancestry>("ancestry", { op, stage, step }, {});
     },
     async explain(op, { stage, step }) {
       const fields = { op, stage, step };
-      return (await query<{ patterns: Explanation[] }>("explain", fields, {})).body.patterns;
+      return (await query<{ patterns: Explanation[] }>("explain", fields, {})).patterns;
     },
     async graph({ stage, step }, call = {}) {
-      return (await query<Graph>("graph", { stage, step, function: call.function }, call)).body;
+      return await query<Graph>("graph", { stage, step, function: call.function }, call);
     },
     async check(call = {}) {
       const fields = { entry: call.entry, inputs: encodeInputs(call.inputs) };
-      const { stages, culprit } = (await query<Check>("check", fields, call)).body;
+      const { stages, culprit } = await query<Check>("check", fields, call);
       return { stages: stages.map(withOutputs), culprit: culprit && withOutputs(culprit) };
     },
   };

@@ -9,6 +9,8 @@ import type { EngineOptions, Toroscope } from "./types.js";
 
 export * from "./public.js";
 
+const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
 function spawn(onDeath: (cause: unknown) => void): HostWorker {
   // The caller's own flags, such as --input-type, would stop the worker from loading.
   const worker = new Worker(fileURLToPath(new URL("./worker-node.js", import.meta.url)), {
@@ -27,5 +29,8 @@ export function createToroscope(options: EngineOptions = {}): Promise<Toroscope>
   if (options.relaxedSimd !== false && process.versions.node.startsWith("20.")) {
     setFlagsFromString("--experimental-wasm-relaxed-simd");
   }
-  return createEngine({ cores: availableParallelism(), sharesMemory: true, spawn }, options);
+  return createEngine(
+    { cores: availableParallelism(), sharesMemory: true, decode, spawn },
+    options,
+  );
 }

@@ -3,8 +3,8 @@
 export type Fields = Record<string, string | number | boolean | Uint8Array | undefined>;
 
 export interface RawReply {
-  json: string;
-  attachments: Uint8Array[];
+  /** The JSON, then the attachments. They may lie in the core's memory, until its next request. */
+  parts: Uint8Array[];
   memoryBytes: number;
 }
 

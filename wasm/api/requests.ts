@@ -43,6 +43,3 @@ export function succeeded<Body>(reply: Reply<Body>): Reply<Body> {
   if (!reply.ok) throw new ToroscopeError(reply.diagnostics);
   return reply;
 }
-
-export const decodeText = (bytes: Uint8Array | undefined): string =>
-  new TextDecoder().decode(bytes);

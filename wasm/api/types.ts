@@ -50,6 +50,8 @@ export interface PrintOptions {
 export interface CompileOptions extends PipelineOptions, PrintOptions {
   /** Fills `stages` with the IR after each pass. */
   stages?: boolean;
+  /** Gets the result as UTF-8 in place of `ir`, with no copy. The bytes last until it has ended. */
+  write?: (bytes: Uint8Array) => void | Promise<void>;
 }
 
 export interface PassSummary {

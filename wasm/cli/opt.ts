@@ -1,6 +1,6 @@
 /** `toroscope opt`, after `mlir-opt`. */
-import { writeFileSync } from "node:fs";
 import {
+  type CompileOptions,
   type CompileResult,
   createToroscope,
   type Diagnostic,
@@ -10,6 +10,7 @@ import {
 } from "../api/node.js";
 import { unmetExpectations } from "./expectations.js";
 import { asText, type InputFlags, type Job, loadJob } from "./input.js";
+import { openOutput } from "./output.js";
 import { report } from "./report.js";
 
 export interface OptFlags extends InputFlags {
@@ -46,16 +47,17 @@ function printTiming({ parseMs, passes, printMs }: CompileResult): void {
   }
 }
 
-/** The IR, or undefined after an error. */
 async function compileChunk(
   engine: Toroscope,
   job: Job,
   flags: OptFlags,
   chunk: { source: Source; firstLine: number },
-): Promise<string | undefined> {
+  write: CompileOptions["write"],
+): Promise<void> {
   const result = await engine
     .compile(chunk.source, {
       ...job,
+      write,
       stages: flags.mlirPrintIrAfterAll,
       generic: flags.mlirPrintOpGeneric,
       locations: flags.mlirPrintDebuginfo,
@@ -75,9 +77,7 @@ async function compileChunk(
     diagnostics.map((diagnostic) => shifted(diagnostic, chunk.firstLine)),
     job.names,
   );
-  if (result instanceof ToroscopeError) return undefined;
-  if (flags.mlirTiming) printTiming(result);
-  return result.ir;
+  if (flags.mlirTiming && !(result instanceof ToroscopeError)) printTiming(result);
 }
 
 export async function opt(words: string[], flags: OptFlags): Promise<void> {
@@ -97,14 +97,15 @@ export async function opt(words: string[], flags: OptFlags): Promise<void> {
   const sources = flags.splitInputFile
     ? asText(job.source).split(new RegExp(`(?=^${SPLIT_MARKER})`, "m"))
     : [job.source];
-  const outputs: (string | undefined)[] = [];
+  const output = openOutput(flags.output);
   let firstLine = 0;
-  for (const source of sources) {
-    outputs.push(await compileChunk(engine, job, flags, { source, firstLine }));
+  for (const [index, source] of sources.entries()) {
+    if (index > 0) await output.write(`${SPLIT_MARKER}\n`);
+    await compileChunk(engine, job, flags, { source, firstLine }, async (ir) => {
+      await output.write(ir);
+      await output.write("\n");
+    });
     if (flags.splitInputFile) firstLine += asText(source).split("\n").length - 1;
   }
-  const text = outputs.map((ir) => (ir ? `${ir}\n` : "")).join(`${SPLIT_MARKER}\n`);
-  // After an error the file keeps what it held, which may be the input itself.
-  if (flags.output === undefined || flags.output === "-") process.stdout.write(text);
-  else if (!process.exitCode) writeFileSync(flags.output, text);
+  output.close(!process.exitCode);
 }

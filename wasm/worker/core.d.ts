@@ -7,7 +7,7 @@ export interface Core {
   _serve(): number;
   _part_data(index: number): number;
   _part_length(index: number): number;
-  _finish(): void;
+  _forget_reply(): void;
 }
 
 export default function createCore(options: {

@@ -1,5 +1,4 @@
 /** Runs in the engine's worker: loads the core, and passes requests and replies as bytes. */
-import { transfer } from "comlink";
 import { relaxedSimd, simd } from "wasm-feature-detect";
 import { CONTROL, type CoreWorker, type Fields, type RawReply } from "../api/protocol.js";
 import type { Core } from "./core.js";
@@ -37,35 +36,34 @@ function write(room: (length: number) => number, value: NonNullable<Fields[strin
   bytesAt(room(bytes.length), bytes.length).set(bytes);
 }
 
+const sharesMemory = globalThis.crossOriginIsolated !== false;
+
 function exchange(fields: Fields): RawReply {
+  core._forget_reply();
   for (const [name, value] of Object.entries(fields)) {
     if (value === undefined) continue;
     write(core._name_room, `${name}\0`);
     write(core._value_room, value);
   }
-  const [json, ...attachments] = Array.from({ length: core._serve() }, (_, part) =>
-    bytesAt(core._part_data(part), core._part_length(part) >>> 0).slice(),
-  );
-  core._finish();
-  const memoryBytes = core.wasmMemory.buffer.byteLength;
-  return { json: new TextDecoder().decode(json), attachments, memoryBytes };
+  const parts = Array.from({ length: core._serve() }, (_, part) => {
+    const bytes = bytesAt(core._part_data(part), core._part_length(part) >>> 0);
+    return sharesMemory ? bytes : bytes.slice();
+  });
+  return { parts, memoryBytes: core.wasmMemory.buffer.byteLength };
 }
 
 export const coreWorker: CoreWorker = {
   async start(threads, allowRelaxed) {
     core = await load(threads, allowRelaxed);
     const control = core._start(threads);
-    if (globalThis.crossOriginIsolated === false) return undefined;
-    return new Uint32Array(core.wasmMemory.buffer, control, CONTROL.length);
+    return sharesMemory
+      ? new Uint32Array(core.wasmMemory.buffer, control, CONTROL.length)
+      : undefined;
   },
 
   serve(fields) {
     try {
-      const reply = exchange(fields);
-      return transfer(
-        reply,
-        reply.attachments.map(({ buffer }) => buffer as ArrayBuffer),
-      );
+      return exchange(fields);
     } catch (cause) {
       throw new Error(lastWords || String(cause));
     }
