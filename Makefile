@@ -51,6 +51,10 @@ KERNELS := $(filter core/tfhe/%,$(CORE))
 SHARED_OBJECTS := $(patsubst %.c,build/wasm/%.o,$(filter-out $(KERNELS),$(CORE)) wasm/exports.c)
 OPTIMIZE ?= -O3
 LINK_OPTIMIZE ?= -O3
+# The page's first view waits for this code, and most of it is no faster for being larger.
+COLD := $(filter core/passes/% core/dialects/% core/driver/% core/rewrite/pdll/%,$(CORE))
+COLD := $(filter-out $(wildcard core/dialects/*/*eval*.c core/dialects/*/*kernels.c),$(COLD))
+$(COLD:%.c=build/wasm/%.o): OPTIMIZE = -Os
 $(eval $(call variant,wasm,$$(EMCC),$$(OPTIMIZE) -msimd128))
 $(eval $(call variant,relaxed,$$(EMCC),$$(OPTIMIZE) -msimd128 -mrelaxed-simd))
 $(eval $(call variant,scalar,$$(EMCC),$$(OPTIMIZE)))

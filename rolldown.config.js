@@ -3,7 +3,7 @@
 const entry = (input, file, platform, format = "esm") => ({
   input: `wasm/${input}`,
   platform,
-  external: [/^\.\/core/],
+  external: [/^\.\/core/, ...(file === "cli.js" ? ["./serve.js"] : [])],
   makeAbsoluteExternalsRelative: false,
   output: { file: `dist/${file}`, format, codeSplitting: false },
 });
@@ -12,6 +12,7 @@ export default [
   entry("api/browser.ts", "browser.js", "browser"),
   entry("worker/browser.ts", "worker-browser.js", "browser"),
   entry("worker/node.ts", "worker-node.js", "node"),
+  entry("cli/serve.ts", "serve.js", "node"),
   entry("cli/main.ts", "cli.js", "node"),
   entry("api/node.ts", "node.cjs", "node", "cjs"),
   entry("api/node.ts", "node.js", "node"),

@@ -111,5 +111,5 @@ bool command_check(Call *call) {
   if (bracket.bad)
     write_culprit(call, &arena, expected, bracket);
   arena_free(&arena);
-  return true;
+  return !control_cancelled(call->control) || error_at(call->context, 0, "the check was cancelled");
 }

@@ -35,7 +35,20 @@ static inline int64_t sign_extend(uint64_t bits, unsigned width) {
   return (int64_t)(bits << (64 - width)) >> (64 - width);
 }
 
+// A word that tells apart any two strings of one length up to 8. Its loads overlap, where a loop
+// over the bytes would mispredict its end.
+static inline uint64_t short_word(const unsigned char *bytes, size_t length) {
+  if (length < 4)
+    return length ? bytes[0] | bytes[length / 2] << 8 | bytes[length - 1] << 16 : 0;
+  uint32_t first, last;
+  memcpy(&first, bytes, sizeof first);
+  memcpy(&last, bytes + length - sizeof last, sizeof last);
+  return first | (uint64_t)last << 32;
+}
+
 // Unlike memcmp, this takes NULL with a length of 0.
 static inline bool same_bytes(const void *a, const void *b, size_t length) {
-  return length == 0 || a == b || memcmp(a, b, length) == 0;
+  if (length <= 8)
+    return short_word(a, length) == short_word(b, length);
+  return a == b || memcmp(a, b, length) == 0;
 }

@@ -9,10 +9,7 @@ uint32_t hash_bytes(uint32_t seed, const void *bytes, size_t length) {
     state = (state ^ word) * UINT64_C(0x9E3779B97F4A7C15);
     state ^= state >> 32;
   }
-  uint64_t tail = 0;
-  while (length--)
-    tail = tail << 8 | next[length];
-  return hash_word(0, state ^ tail << 8);
+  return hash_word(0, state ^ short_word(next, length));
 }
 
 // Removal shifts later entries back instead of leaving tombstones. An entry may fill the hole if

@@ -4,8 +4,9 @@
 
 // `node tests/bench/kernels.mjs` prints this table.
 static const double NANOSECONDS[TFHE_UNIT_COUNT] = {
-    [TFHE_UNIT_TRANSFORM] = 0.105, [TFHE_UNIT_PRODUCT] = 0.35,  [TFHE_UNIT_KEYSWITCH_BYTE] = 0.025,
-    [TFHE_UNIT_LWE_BYTE] = 0.9,    [TFHE_UNIT_GLWE_WORD] = 6.0, [TFHE_UNIT_LEVELED_WORD] = 0.3,
+    [TFHE_UNIT_TRANSFORM] = 0.0857,      [TFHE_UNIT_PRODUCT] = 0.243,
+    [TFHE_UNIT_KEYSWITCH_BYTE] = 0.0141, [TFHE_UNIT_LWE_BYTE] = 0.802,
+    [TFHE_UNIT_GLWE_WORD] = 5.84,        [TFHE_UNIT_LEVELED_WORD] = 0.415,
 };
 
 double tfhe_work_ms(TfheWork work) {

@@ -19,6 +19,8 @@ export async function lookUp(engine, count, options = { pipeline: PIPELINE }) {
 
 /** The best of some rounds, on every core. */
 export async function timeHost(createToroscope) {
+  // A browser that has just started is still busy.
+  await new Promise((resolve) => setTimeout(resolve, 4000));
   const engine = await createToroscope();
   const runs = [];
   for (let round = 0; round < 6; round++) runs.push(await lookUp(engine, 64));

@@ -29,7 +29,8 @@ function runOnce(command) {
     encoding: "utf8",
   });
   const ms = performance.now() - start;
-  if (/LLVM ERROR: out of memory|bad_alloc/.test(stderr)) return { ms, mib: Number.POSITIVE_INFINITY };
+  if (/LLVM ERROR: out of memory|bad_alloc/.test(stderr))
+    return { ms, mib: Number.POSITIVE_INFINITY };
   if (error || status !== 0) throw error ?? new Error(`${command.join(" ")}\n${stderr}`);
   return { ms, mib: Number(stderr.trim().split("\n").at(-1)) / 1024 };
 }

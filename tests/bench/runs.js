@@ -9,9 +9,10 @@ import { SHAPES } from "./modules.js";
 const engine = await createToroscope();
 const withOption = (option) => ({ pipeline: PIPELINE.replace("}", ` ${option}}`) });
 
+const idle = process.memoryUsage.rss();
+
 // First, since the process's peak only grows.
 async function peakMemory(count) {
-  const idle = process.memoryUsage.rss();
   const { keyBytes } = await lookUp(engine, count);
   const peak = process.resourceUsage().maxRSS * 1024 - idle;
   // At most a ciphertext under the big key and its keyswitched form are live for each lookup.

@@ -7,7 +7,7 @@ import type { Progress } from "./types.js";
 
 const PHASES = ["compile", "keys", "encrypt", "evaluate", "decrypt"] as const;
 /** A core that notices a cancel within this time lives on, and keeps its keys. */
-const CANCEL_GRACE_MS = 120;
+const CANCEL_GRACE_MS = 70;
 
 const describe = (cause: unknown): string => String((cause as Error)?.message ?? cause);
 

@@ -1,6 +1,5 @@
 /** What `opt`, `run` and `link` read: a file, standard input or a link. */
 import { readFileSync } from "node:fs";
-import { buffer } from "node:stream/consumers";
 import { decodeLink, isLink, type LinkState, type Source, type SourceNames } from "../api/node.js";
 
 export interface InputFlags {
@@ -22,7 +21,7 @@ export interface Job extends Omit<LinkState, "source" | "patterns"> {
 async function readJob(argument: string): Promise<Job> {
   if (isLink(argument)) return { ...(await decodeLink(argument)), names: { source: "<link>" } };
   if (argument === "-")
-    return { source: await buffer(process.stdin), names: { source: "<stdin>" } };
+    return { source: Buffer.concat(await process.stdin.toArray()), names: { source: "<stdin>" } };
   return { source: readFileSync(argument), names: { source: argument } };
 }
 

@@ -5,7 +5,8 @@ import { bench } from "./bench.js";
 import { asText, type InputFlags, loadJob } from "./input.js";
 import { opt } from "./opt.js";
 import { run } from "./run.js";
-import { DEFAULT_PORT, serve } from "./serve.js";
+
+const DEFAULT_PORT = 8417;
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
@@ -73,7 +74,8 @@ program
   .description("serve the page")
   .option("--port <port>", "0 picks a free one", wholeNumber, DEFAULT_PORT)
   .option("--host <host>", "the address to listen on", "localhost")
-  .action(serve);
+  // Loaded only now: Node's HTTP modules would slow the start of every other command.
+  .action(async (flags) => (await import("./serve.js")).serve(flags));
 
 program
   .command("bench")

@@ -6,8 +6,6 @@ import { fileURLToPath } from "node:url";
 import sirv from "sirv";
 import { PAGE_HEADERS } from "../api/policy.js";
 
-export const DEFAULT_PORT = 8417;
-
 export async function serve({ port, host }: { port: number; host: string }): Promise<void> {
   // `dev` reads the folder at each request, so a rebuild shows without a restart.
   const files = sirv(fileURLToPath(new URL("page", import.meta.url)), { dev: true, etag: true });

@@ -1,6 +1,7 @@
 /** Lays two versions of the IR out as columns of rows. Runs in a worker. */
 import { diffArrays } from "diff";
 import type { View } from "toroscope";
+import { type Lines, matchLines, type Pair } from "./match.js";
 
 export const ROW = { same: 0, added: 1, removed: 2, filler: 3 } as const;
 
@@ -22,13 +23,10 @@ export interface Listing {
   removed: number;
 }
 
-const DIFF_TIMEOUT_MS = 1500;
 const MAX_MARKED_PAIRS = 2000;
 const MAX_MARKED_LENGTH = 1000;
 
-interface Side {
-  lines: string[];
-  ops: Uint32Array;
+interface Side extends Lines {
   marks: Map<number, number[]>;
 }
 
@@ -40,33 +38,6 @@ function sideOf({ text, spans }: View): Side {
     ops.fill(spans[i] ?? 0, (spans[i + 1] ?? 1) - 1, spans[i + 2]);
   }
   return { lines, ops, marks: new Map() };
-}
-
-/** The numbers of the lines that also stand in the other text, whatever their indentation. */
-function sharedLines(lines: string[], other: string[]): number[] {
-  const present = new Set(other);
-  return lines.flatMap((line, index) => (present.has(line) ? index : []));
-}
-
-/** Pairs of equal lines. Leaving out the lines that cannot match keeps the search short. */
-function matchLines(before: Side, after: Side): [number, number][] {
-  const [left, right] = [before, after].map(({ lines }) =>
-    lines.map((line) => line.trimStart()),
-  ) as [string[], string[]];
-  const [a, b] = [sharedLines(left, right), sharedLines(right, left)];
-  const comparator = (i: number, j: number): boolean => left[i] === right[j];
-  const pairs: [number, number][] = [];
-  let [i, j] = [0, 0];
-  for (const { added, removed, count } of diffArrays(a, b, {
-    comparator,
-    timeout: DIFF_TIMEOUT_MS,
-  }) ?? []) {
-    for (let k = 0; k < count && !added && !removed; k++)
-      pairs.push([a[i + k] ?? 0, b[j + k] ?? 0]);
-    i += added ? 0 : count;
-    j += removed ? 0 : count;
-  }
-  return pairs;
 }
 
 function markDifferences(before: Side, i: number, after: Side, j: number): void {
@@ -125,9 +96,7 @@ const range = (from: number, to: number): number[] =>
 export function align(earlier: View | undefined, later: View, split: boolean): Listing {
   const after = sideOf(later);
   const before = earlier ? sideOf(earlier) : after;
-  const pairs: [number, number][] = earlier
-    ? matchLines(before, after)
-    : after.lines.map((_, i) => [i, i]);
+  const pairs: Pair[] = earlier ? matchLines(before, after) : after.lines.map((_, i) => [i, i]);
   const [left, right]: [Row[], Row[]] = [[], []];
   const hunks: number[] = [];
   let [i, j] = [0, 0];
