@@ -10,7 +10,6 @@ typedef struct {
 
 Context *plan_context(RunPlan *plan) { return plan->context; }
 RunMode plan_mode(const RunPlan *plan) { return plan->mode; }
-Arena *plan_arena(RunPlan *plan) { return &plan->arena; }
 
 void *plan_data(RunPlan *plan, size_t bytes) {
   return plan->step->data = arena_allocate(&plan->arena, bytes);

@@ -98,16 +98,14 @@ void eval_warning(Eval *eval, const char *code, const char *format, ...) PRINTF_
 // Appends to the run's trace. Ops that trace never run out of order.
 void eval_trace(Eval *eval, Text text);
 
-//===--- For `plan` hooks, which run once for each op, on one thread, and may use the context
-//---===//
+//===--- Planning ---===//
 
+// For `plan` hooks, which run once for each op, on one thread, and may use the context.
 Context *plan_context(RunPlan *plan);
 RunMode plan_mode(const RunPlan *plan);
 // Zeroed memory that `eval_data` returns whenever this op runs: decode attributes into it.
 void *plan_data(RunPlan *plan, size_t bytes);
 const void *eval_data(const Eval *eval);
-// Memory that lasts as long.
-Arena *plan_arena(RunPlan *plan);
 // For estimates: the op runs its regions this many times. A negative count is unknown.
 void plan_repeat(RunPlan *plan, int64_t count, bool in_parallel);
 // The function value for a symbol reference; 0 after an error.

@@ -117,9 +117,3 @@ bool fold_and_replace(Rewriter *rw, Op *op, Value **operands) {
     replace_op_with_values(rw, op, values);
   return outcome != NOT_FOLDED;
 }
-
-FoldOutcome fold_op(Rewriter *rw, Op *op) {
-  if (!can_fold(op) || !attempt_once(engine_of(rw), NULL, op, fold_and_replace))
-    return NOT_FOLDED;
-  return op_is_dead(op) ? FOLDED_AWAY : FOLDED_IN_PLACE;
-}

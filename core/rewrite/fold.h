@@ -46,5 +46,3 @@ typedef enum { NOT_FOLDED, FOLDED_IN_PLACE, FOLDED_AWAY } FoldOutcome;
 // With FOLDED_AWAY, `*values` (scratch) could replace the op, which is still there; any constants
 // among them have been built before it. Constant ops do not fold.
 FoldOutcome try_fold(Rewriter *rw, Op *op, ValueRange *values);
-// As a step of its own, and replaces the op.
-FoldOutcome fold_op(Rewriter *rw, Op *op);

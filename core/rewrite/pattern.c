@@ -35,8 +35,6 @@ bool give_reason(Rewriter *rw, Loc loc, const char *format, ...) {
   return false;
 }
 
-Reason decline_reason(const Rewriter *rw) { return engine_of(rw)->reason; }
-
 Trial begin_trial(Engine *engine, Op *op) {
   Rewriter *rw = &engine->rw;
   begin_step(rw, "match", op);

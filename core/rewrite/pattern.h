@@ -59,9 +59,6 @@ typedef struct {
   Loc loc;
 } Reason;
 
-// Of the pattern that was tried last.
-Reason decline_reason(const Rewriter *rw);
-
 // Reports an error with the code "bad-pattern", names the running pattern, fails the pass and
 // returns false: for a pattern that is wrong, not one that does not match.
 bool pattern_error(Rewriter *rw, Loc loc, const char *format, ...) PRINTF_LIKE(3);

@@ -89,22 +89,6 @@ void set_add(HashSet *set, uint32_t hash, void *item) {
   set->count++;
 }
 
-void set_remove(HashSet *set, uint32_t hash, const void *item) {
-  if (!set->count)
-    return;
-  uint32_t mask = set->capacity - 1, hole = hash & mask;
-  for (; set->slots[hole].item != item; hole = (hole + 1) & mask)
-    if (!set->slots[hole].item)
-      return;
-  for (uint32_t i = (hole + 1) & mask; set->slots[i].item; i = (i + 1) & mask)
-    if (may_fill(hole, i, set->slots[i].hash, mask)) {
-      set->slots[hole] = set->slots[i];
-      hole = i;
-    }
-  set->slots[hole] = (SetSlot){0};
-  set->count--;
-}
-
 void set_free(HashSet *set) {
   free(set->slots);
   *set = (HashSet){0};

@@ -52,6 +52,4 @@ static inline void *set_find(const HashSet *set, uint32_t hash, const void *prob
   return NULL;
 }
 void set_add(HashSet *set, uint32_t hash, void *item);
-// Removes this very item, if present.
-void set_remove(HashSet *set, uint32_t hash, const void *item);
 void set_free(HashSet *set);

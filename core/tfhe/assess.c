@@ -200,8 +200,3 @@ TfheSolution tfhe_assess(const TfheProblem *problem, const TfheParameters *param
   return tfhe_plan_solution(
       &(TfhePlan){problem, NULL, parameters->circuit.levels > 0, 1, {*parameters}});
 }
-
-double tfhe_solution_variance(const TfheProblem *problem, const TfheSolution *solution,
-                              uint32_t set, TfheNoise noise) {
-  return weigh(noise, source_variances(problem, &solution->sets[set]));
-}

@@ -80,7 +80,3 @@ TfheSolution tfhe_search(const TfheProblem *problem, uint8_t *set_of_group);
 // What one given set would do, with every field filled whatever the verdict. Wide lookups go by
 // WoP-PBS if the set has a `circuit` decomposition, which CRT lookups require.
 TfheSolution tfhe_assess(const TfheProblem *problem, const TfheParameters *parameters);
-
-// The variance that `noise` stands for in one set of a solution to `problem`.
-double tfhe_solution_variance(const TfheProblem *problem, const TfheSolution *solution,
-                              uint32_t set, TfheNoise noise);

@@ -3,8 +3,6 @@
 
 #include "dialects/dialects.h"
 
-typedef struct Rewriter Rewriter;
-
 enum {
   FUNC_FUNC = FIRST_KIND(DIALECT_FUNC),
   FUNC_RETURN,
@@ -28,14 +26,3 @@ Attr *func_attrs_at(const Op *func, FuncSide side, uint32_t index);
 // list is left out if all are empty. Hand the result to the rewriter, or to a new op.
 Attr *with_func_attrs(Context *context, Attr *attrs, FuncSide side, Attr *const *dictionaries,
                       uint32_t count);
-// Sets one attribute of one argument or result; a NULL `value` removes it. This rebuilds the whole
-// list: for many, use `with_func_attrs` once.
-void func_set_attr_at(Rewriter *rewriter, Op *func, FuncSide side, uint32_t index, const char *name,
-                      Attr *value);
-
-// The builders insert at the rewriter's insertion point, with its location, and leave it there.
-
-// The function has an empty entry block, `op_body(func, 0)`, with an argument for each input.
-Op *build_func(Rewriter *rewriter, Name *name, Type *type, bool is_public);
-Op *build_call(Rewriter *rewriter, const Op *callee, Value *const *arguments);
-Op *build_return(Rewriter *rewriter, Value *const *values, uint32_t count);

@@ -77,13 +77,6 @@ Op *begin_for(Rewriter *rw, Value *lower, Value *upper, Value *step, Value *cons
   return loop;
 }
 
-Op *begin_counted_for(Rewriter *rw, int64_t size, Value *const *inits, uint32_t count,
-                      LoopMark mark) {
-  Value *zero = build_index(rw, 0);
-  Value *upper = build_index(rw, size);
-  return begin_for(rw, zero, upper, build_index(rw, 1), inits, count, mark);
-}
-
 void end_for(Rewriter *rw, Op *loop, Value *const *yielded) {
   BUILD_OP(rw, SCF_YIELD, {yielded, loop->result_count});
   rw->at = after_op(loop);

@@ -52,9 +52,6 @@ typedef enum { LOOP_UNMARKED, LOOP_PARALLEL, LOOP_SEQUENTIAL } LoopMark; // `par
 
 Op *begin_for(Rewriter *rw, Value *lower, Value *upper, Value *step, Value *const *inits,
               uint32_t count, LoopMark mark);
-// From 0 to `size` in steps of 1.
-Op *begin_counted_for(Rewriter *rw, int64_t size, Value *const *inits, uint32_t count,
-                      LoopMark mark);
 // One value for each result of the loop.
 void end_for(Rewriter *rw, Op *loop, Value *const *yielded);
 

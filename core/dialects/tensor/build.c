@@ -80,10 +80,6 @@ Value *build_from_elements(Rewriter *rw, Type *type, Value *const *elements) {
                      (ValueRange){elements, (uint32_t)type->element_count});
 }
 
-Value *build_splat(Rewriter *rw, Type *type, Value *scalar) {
-  return BUILD(rw, TENSOR_SPLAT, type, scalar);
-}
-
 static Attr *reassociation_attr(Context *context, const Reassociation *groups) {
   Attr *lists[MAX_RANK];
   int64_t axes[MAX_RANK];

@@ -67,7 +67,6 @@ Value *build_insert_row(Rewriter *rw, Value *row, Value *tensor, Value *const *i
                         uint32_t count);
 // `type->element_count` elements, in row-major order.
 Value *build_from_elements(Rewriter *rw, Type *type, Value *const *elements);
-Value *build_splat(Rewriter *rw, Type *type, Value *scalar);
 // The same elements in another static shape: `tensor` itself, one collapse_shape or expand_shape
 // where one will do, else one of each.
 Value *build_reshape(Rewriter *rw, Value *tensor, const int64_t *shape, uint32_t rank);
