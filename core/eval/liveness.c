@@ -37,8 +37,6 @@ static Slots finish_list(Liveness *liveness, SlotList *list) {
   return slots;
 }
 
-typedef VEC(Block *) BlockList;
-
 static void mark_live_in(BlockState *blocks, BlockList *pending, Block *block, uint32_t slot) {
   if (blocks[block->scratch].live_in_mark == slot + 1)
     return;

@@ -89,7 +89,7 @@ struct RunPlan {
   uint32_t *slot_of_value; // by id
   VEC(CachedConstant *) constants;
   VEC(TfheKeySpec) keys;
-  VEC(Op *) key_users; // for each key, the first op that needs it
+  OpList key_users;    // for each key, the first op that needs it
   Op *needs_encodings; // the first op that does
   const char *encodings_advice;
   // What is being compiled.

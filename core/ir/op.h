@@ -68,6 +68,9 @@ struct Region {
   Block *first, *last;
 };
 
+typedef VEC(Op *) OpList;
+typedef VEC(Block *) BlockList;
+
 // All that makes an op. The arrays are only read.
 struct OpState {
   OpKind kind;
@@ -165,6 +168,9 @@ static inline uint32_t stable_id(const Value *value) {
   return value->name_id ? value->name_id : value->id;
 }
 static inline uint32_t use_index(const Use *use) { return (uint32_t)(use - use->owner->operands); }
+static inline uint32_t successor_index(const Use *edge) {
+  return (uint32_t)(edge - edge->owner->successors);
+}
 static inline bool has_one_use(const Value *value) { return value->uses && !value->uses->next; }
 // The op that defines `value` if it is of this kind, else NULL.
 static inline Op *defined_by(const Value *value, OpKind kind) {
@@ -205,5 +211,10 @@ typedef WalkResult (*OpVisitor)(Op *op, void *data);
 // in pre-order it then returns WALK_SKIP, which passes over an op's regions.
 bool walk_pre_order(Op *root, OpVisitor visit, void *data);
 bool walk_post_order(Op *root, OpVisitor visit, void *data);
+// A visitor that appends to an OpList.
+static inline WalkResult collect_op(Op *op, void *ops) {
+  VEC_PUSH((OpList *)ops, op);
+  return WALK_ADVANCE;
+}
 // `root` and every op in it.
 uint32_t count_ops(Op *root);

@@ -9,7 +9,7 @@ struct Verifier {
   Context *context;
   Dominance dominance;
   SymbolTables symbols;
-  VEC(Op *) symbol_users;
+  OpList symbol_users;
   // The blocks around the op being checked, outermost first. Each has its depth in `scratch`, so
   // that a use finds the definition's level at once, however deep the nest.
   Block *blocks[MAX_NESTING + 1];

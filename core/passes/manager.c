@@ -15,14 +15,12 @@ static Pass make_pass(const PassManager *manager, const ScheduledPass *scheduled
                 .option_values = scheduled->option_values};
 }
 
-typedef VEC(Op *) Roots;
-
-static void find_roots(Op *module, const Anchor *anchor, Roots *roots) {
+static void find_roots(Op *module, const Anchor *anchor, OpList *roots) {
   if (!anchor) {
     VEC_PUSH(roots, module);
     return;
   }
-  Roots parents = {0};
+  OpList parents = {0};
   find_roots(module, anchor->outer, &parents);
   VEC_FOR_EACH (parent, &parents)
     for (uint32_t i = 0; i < (*parent)->region_count; i++)
@@ -35,7 +33,7 @@ static void find_roots(Op *module, const Anchor *anchor, Roots *roots) {
 
 static bool run_on_roots(const PassManager *manager, const ScheduledPass *scheduled) {
   Pass pass = make_pass(manager, scheduled);
-  Roots roots = {0};
+  OpList roots = {0};
   find_roots(manager->module, scheduled->anchor, &roots);
   bool ok = true;
   for (uint32_t i = 0; ok && i < roots.count; i++) {

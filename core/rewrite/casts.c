@@ -3,6 +3,16 @@
 #include "ir/spelling.h"
 #include "rewrite/conversion_run.h"
 
+Op *feeding_cast(const Op *cast) {
+  Op *input = cast->operand_count ? defined_by(op_operand(cast, 0), BUILTIN_CAST) : NULL;
+  if (!input || input->result_count != cast->operand_count)
+    return NULL;
+  for (uint32_t i = 0; i < cast->operand_count; i++)
+    if (op_operand(cast, i) != op_result(input, i))
+      return NULL;
+  return input;
+}
+
 bool has_types(ValueRange values, TypeRange types) {
   bool same = values.count == types.count;
   for (uint32_t i = 0; same && i < types.count; i++)
@@ -17,17 +27,6 @@ const char *type_list_text(Rewriter *rw, TypeRange types) {
   return types.count ? buffer_finish(&text, &engine_of(rw)->pass_scratch).data : "no value";
 }
 
-// The cast whose results, all and in order, are this one's operands.
-static Op *input_cast(const Op *cast) {
-  Op *input = cast->operand_count ? defined_by(op_operand(cast, 0), BUILTIN_CAST) : NULL;
-  if (!input || input->result_count != cast->operand_count)
-    return NULL;
-  for (uint32_t i = 0; i < cast->operand_count; i++)
-    if (op_operand(cast, i) != op_result(input, i))
-      return NULL;
-  return input;
-}
-
 static bool takes_what_cast_gives(const Op *link, const Op *cast) {
   bool same = link->operand_count == cast->result_count;
   for (uint32_t i = 0; same && i < cast->result_count; i++)
@@ -40,7 +39,7 @@ static bool takes_what_cast_gives(const Op *link, const Op *cast) {
 static Op *start_of_round_trip(Op *cast) {
   enum { LONGEST_ROUND_TRIP = 256 };
   Op *link = cast;
-  for (int i = 0; link && i < LONGEST_ROUND_TRIP; i++, link = input_cast(link))
+  for (int i = 0; link && i < LONGEST_ROUND_TRIP; i++, link = feeding_cast(link))
     if (takes_what_cast_gives(link, cast))
       return link;
   return NULL;

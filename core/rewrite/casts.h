@@ -3,6 +3,8 @@
 
 #include "rewrite/rewriter.h"
 
+// The cast whose results, all and in order, are this one's operands; else NULL.
+Op *feeding_cast(const Op *cast);
 // Replaces each of these casts that only undoes others, and erases those that are then unused.
 // Moves the survivors to the front and returns their number.
 uint32_t reconcile_casts(Rewriter *rw, Op **casts, uint32_t count);

@@ -5,9 +5,9 @@
 
 typedef struct {
   Engine *engine;
-  OpList ops;          // all under the root, in pre-order
-  VEC(Block *) blocks; // those whose arguments may be dead
-  OpList live_ops;     // whose operands are still to be marked
+  OpList ops;       // all under the root, in pre-order
+  BlockList blocks; // those whose arguments may be dead
+  OpList live_ops;  // whose operands are still to be marked
   VEC(Value *) live_arguments;
 } Liveness;
 

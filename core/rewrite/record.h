@@ -91,14 +91,6 @@ uint32_t pass_of_step(const Record *record, uint32_t step);
 Span step_lineage(const Record *record, uint32_t step);
 Span step_losses(const Record *record, uint32_t step);
 
-typedef VEC(Op *) OpList;
-
-// A visitor that appends to an OpList.
-static inline WalkResult collect_op(Op *op, void *ops) {
-  VEC_PUSH((OpList *)ops, op);
-  return WALK_ADVANCE;
-}
-
 // An op is in at most one list; one that the step both made and erased is in none. The casts that a
 // conversion adds and removes are apart from the rest.
 typedef struct {

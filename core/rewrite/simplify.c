@@ -4,8 +4,6 @@
 #include "ir/dominance.h"
 #include "rewrite/greedy.h"
 
-typedef VEC(Block *) BlockList;
-
 void erase_dead_op(Engine *engine, Op *op) {
   open_step(engine, (Step){STEP_DEAD_OP, .label = "erase dead op", .root = op});
   erase_op(&engine->rw, op);

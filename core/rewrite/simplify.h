@@ -22,9 +22,6 @@ typedef bool (*ArgumentTest)(const Value *argument);
 void stop_passing_arguments(Rewriter *rw, Op *branch, ArgumentTest doomed);
 void erase_arguments(Rewriter *rw, Block *block, ArgumentTest doomed);
 
-static inline uint32_t successor_index(const Use *edge) {
-  return (uint32_t)(edge - edge->owner->successors);
-}
 // What the branch along `edge` passes for the argument.
 static inline Value *passed_value(const Use *edge, const Value *argument) {
   const Op *branch = edge->owner;

@@ -11,7 +11,7 @@ typedef struct {
   VEC(Value *) operands;
   IntegerList group_sizes;
   TypeList results;
-  VEC(Block *) successors;
+  BlockList successors;
   VEC(Region *) regions;
 } PendingOp;
 

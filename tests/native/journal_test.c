@@ -24,7 +24,7 @@ typedef struct {
   Fixture fixture;
   uint64_t random;
   OpList ops;
-  VEC(Block *) blocks;
+  BlockList blocks;
   VEC(Value *) values;
 } World;
 

@@ -1,5 +1,6 @@
 // The builtin dialect. Its kinds are in ir/op_def.h, because lower layers make these ops too.
 #include "dialects/dialects.h"
+#include "rewrite/casts.h"
 #include "rewrite/fold.h"
 #include "syntax/parser.h"
 
@@ -47,13 +48,8 @@ static bool fold_to_operands_of(Fold *fold, const Op *cast, const Op *source) {
 static bool fold_cast(Fold *fold, Op *op) {
   if (fold_to_operands_of(fold, op, op))
     return true;
-  const Op *producer = op->operand_count ? defined_by(op_operand(op, 0), BUILTIN_CAST) : NULL;
-  if (!producer || producer->result_count != op->operand_count)
-    return false;
-  for (uint32_t i = 0; i < op->operand_count; i++)
-    if (op_operand(op, i) != op_result(producer, i))
-      return false;
-  return fold_to_operands_of(fold, op, producer);
+  const Op *producer = feeding_cast(op);
+  return producer && fold_to_operands_of(fold, op, producer);
 }
 
 static const OpDef builtin_ops[] = {

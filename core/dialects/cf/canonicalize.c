@@ -28,10 +28,6 @@ static const Use *only_edge(const Block *block, OpKind kind, const Value *select
   return edge && edge->owner->kind == kind && op_operand(edge->owner, 0) == selector ? edge : NULL;
 }
 
-static uint32_t successor_index(const Use *edge) {
-  return (uint32_t)(edge - edge->owner->successors);
-}
-
 static bool erase_true_assertion(Rewriter *rw, Op *op, Value **operands) {
   int64_t holds = 0;
   if (!constant_integer(operands[0], &holds) || !holds)
@@ -99,7 +95,7 @@ static void retarget(Rewriter *rw, Op *op, uint32_t successor, Jump jump) {
 // Points every block of a forwarding chain at the chain's end, last first. Many branches into one
 // chain then cost linear time, and a cycle shrinks to one block, where forwarding stops.
 static void compress_chain(Rewriter *rw, Block *first) {
-  VEC(Op *) branches = {0};
+  OpList branches = {0};
   Map seen = {0};
   for (Block *block = first; only_forwards(block) && !map_get(&seen, block);
        block = op_successor(block->first, 0)) {

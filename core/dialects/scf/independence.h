@@ -38,7 +38,7 @@ typedef struct {
 // What one iteration does with one carried tensor.
 typedef struct {
   VEC(Value *) versions; // the carried value, and all that inserts and inner loops make of it
-  VEC(Op *) accesses;    // the extracts and inserts on those
+  OpList accesses;       // the extracts and inserts on those
   uint32_t write_count;
   uint32_t narrowed; // one bit for each axis that has an extent
   Extent box[MAX_RANK];

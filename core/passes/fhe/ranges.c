@@ -204,7 +204,7 @@ static WalkResult record_results(Op *op, void *ranges) {
 
 typedef struct {
   Map called; // from the Name of a function to an op that refers to it
-  VEC(Op *) functions;
+  OpList functions;
   bool has_fractions;
 } Survey;
 

@@ -88,7 +88,7 @@ static void batch_nest(Fission *fission) {
 }
 
 // Keeps the outermost loop of each independent nest.
-static void keep_nest_heads(MarkedLoops *loops) {
+static void keep_nest_heads(OpList *loops) {
   uint32_t count = 0;
   for (uint32_t i = 0; i < loops->count; i++) {
     Nest nest;
@@ -101,7 +101,7 @@ static void keep_nest_heads(MarkedLoops *loops) {
 }
 
 static bool run(Pass *pass) {
-  MarkedLoops loops = find_marked_loops(pass->root);
+  OpList loops = find_marked_loops(pass->root);
   keep_nest_heads(&loops);
   bool changed = false;
   while (loops.count && !pass->rewriter->failed) {

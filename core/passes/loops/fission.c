@@ -143,7 +143,7 @@ static Value *existing_table(const Fission *fission, Value *value) {
 typedef struct {
   const Fission *fission;
   Map members;
-  VEC(Op *) ops;
+  OpList ops;
   VEC(Value *) wanted;
 } Prelude;
 

@@ -137,7 +137,7 @@ static void warn_in_order(Context *context, const Op *loop, Dependence dependenc
 
 static bool run(Pass *pass) {
   Rewriter *rw = pass->rewriter;
-  MarkedLoops loops = find_marked_loops(pass->root);
+  OpList loops = find_marked_loops(pass->root);
   bool changed = false;
   for (uint32_t i = 0; i < loops.count && !rw->failed; i++) {
     Op *loop = loops.items[i];

@@ -1,14 +1,14 @@
 #include "passes/loops/marked_loops.h"
 
 static WalkResult add_if_marked(Op *op, void *data) {
-  MarkedLoops *loops = data;
+  OpList *loops = data;
   if (is_marked_parallel(op))
     VEC_PUSH(loops, op);
   return WALK_ADVANCE;
 }
 
-MarkedLoops find_marked_loops(Op *root) {
-  MarkedLoops loops = {0};
+OpList find_marked_loops(Op *root) {
+  OpList loops = {0};
   for (uint32_t i = 0; i < root->region_count; i++)
     FOR_EACH_BLOCK (block, &root->regions[i])
       FOR_EACH_OP (op, block)

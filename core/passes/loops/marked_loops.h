@@ -3,10 +3,8 @@
 
 #include "dialects/scf/independence.h"
 
-typedef VEC(Op *) MarkedLoops;
-
 // All under `root`, outer ones first.
-MarkedLoops find_marked_loops(Op *root);
+OpList find_marked_loops(Op *root);
 // The whole nest from this marked loop on if its iterations are proven independent, else the loop
 // alone. If even that fails, says why.
 Dependence find_independent_nest(Nest *nest, Op *loop);

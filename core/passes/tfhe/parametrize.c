@@ -17,7 +17,7 @@ typedef struct {
   // A key's number is its place in one of these.
   VEC(uint32_t) dimensions;
   VEC(TfheKeySpec) keys[KEY_KINDS];
-  VEC(Op *) lookups, functions;
+  OpList lookups, functions;
   Map sized_tables[TFHE_MAX_LOG_SIZE + 1]; // from an expansion to its copy of that size
 } Assignment;
 

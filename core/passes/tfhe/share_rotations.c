@@ -11,7 +11,7 @@
 // Bootstraps in one block, in their order, that read one ciphertext with constant tables of one
 // length.
 typedef struct {
-  VEC(Op *) ops;
+  OpList ops;
   uint32_t bits;
 } Family;
 

@@ -14,7 +14,7 @@ typedef struct {
   CallGraph graph;
   Schedule pipeline;
   int64_t max_iterations, threshold;
-  VEC(Op *) calls; // in the current caller, in the order found
+  OpList calls; // in the current caller, in the order found
   uint64_t caller_size;
 } Inliner;
 

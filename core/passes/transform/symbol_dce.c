@@ -6,9 +6,9 @@
 typedef struct {
   SymbolUses uses;
   bool keep_declarations;
-  VEC(Op *) candidates; // symbols that are dead unless something live uses them
-  Map unreached;        // the candidates that nothing has used so far
-  VEC(Op *) pending;    // live ops whose uses have not been followed
+  OpList candidates; // symbols that are dead unless something live uses them
+  Map unreached;     // the candidates that nothing has used so far
+  OpList pending;    // live ops whose uses have not been followed
 } Liveness;
 
 static bool has_visibility(const Op *op, const char *visibility) {

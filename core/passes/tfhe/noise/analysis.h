@@ -15,11 +15,11 @@ typedef struct {
 typedef struct {
   KeyGroups keys;
   VEC(TfheDemand) demands;
-  VEC(Op *) sites; // for each demand, the op that makes it
+  OpList sites; // for each demand, the op that makes it
   VEC(TfheGroup) groups;
   TfheResidues residues;
-  VEC(Op *) functions;           // those that handle ciphertexts
-  VEC(Op *) unbounded_loops;     // whose trip count had to be assumed
+  OpList functions;              // those that handle ciphertexts
+  OpList unbounded_loops;        // whose trip count had to be assumed
   VEC(const Op *) assumed_loops; // those of them in which noise grows
 } NoiseReport;
 

@@ -8,7 +8,7 @@ typedef struct {
   KeyGroups *groups;
   Context *context;
   CallGraph *graph;
-  VEC(Op *) lookups; // keyswitches and bootstraps
+  OpList lookups; // keyswitches and bootstraps
 } Grouping;
 
 // A class's `parent` is 0 if it has none.
