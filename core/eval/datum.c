@@ -214,7 +214,7 @@ static void expand_dense(uint64_t *words, size_t count, const Attr *dense, uint3
 }
 
 bool eval_attr(Eval *eval, const Attr *attr, const Type *type, Datum *result) {
-  const Type *element = is_shaped(type) ? type->element : type;
+  const Type *element = element_type(type);
   if ((element->kind == TYPE_COMPLEX ? element->element : element)->width > 64)
     return eval_error(eval, "cannot run: its numbers are wider than 64 bits");
   if (!eval_allocate(eval, type, result))
@@ -226,7 +226,7 @@ bool eval_attr(Eval *eval, const Attr *attr, const Type *type, Datum *result) {
   else if (attr->kind == ATTR_ARRAY && attr->count == count)
     for (size_t i = 0; i < count; i++)
       words[i] = attr->items[i]->bits;
-  else if ((attr->kind == ATTR_INTEGER || attr->kind == ATTR_FLOAT) && count == 1)
+  else if (is_number_attr(attr) && count == 1)
     words[0] = attr->bits;
   else
     return eval_error(eval, "cannot run: its value is not given as plain numbers");

@@ -2,7 +2,7 @@
 
 bool find_encoding(Encoding *encoding, const Type *type, const Attr *attrs) {
   *encoding = (Encoding){0};
-  const Type *element = is_shaped(type) ? type->element : type;
+  const Type *element = element_type(type);
   bool by_type = element->def && element->def->encoding;
   if (by_type)
     element->def->encoding(element, encoding);
@@ -16,7 +16,7 @@ bool find_encoding(Encoding *encoding, const Type *type, const Attr *attrs) {
     attr->def->encoding(attr, encoding);
     encoding->words_axis = !by_type;
     if (is_tensor_of_words(type)) {
-      int64_t words = type->shape[type->rank - 1];
+      int64_t words = last_size(type);
       encoding->dimension = words > 1 && words <= INT32_MAX ? (uint32_t)words - 1 : 0;
     }
     return true;

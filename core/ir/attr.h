@@ -87,6 +87,10 @@ Attr *integer_array_attr(Context *context, Type *type, const int64_t *values, ui
 Attr *symbol_ref_attr(Context *context, Name *name);
 Attr *dialect_attr(Context *context, const AttrDef *def, const int64_t *integers, uint32_t count);
 
+// An integer or a float. False for NULL.
+static inline bool is_number_attr(const Attr *attr) {
+  return attr && (attr->kind == ATTR_INTEGER || attr->kind == ATTR_FLOAT);
+}
 // An integer attribute's value: zero-extended if its type is unsigned or i1, else sign-extended.
 static inline int64_t attr_integer(const Attr *attr) {
   bool zero_extend = attr->type->signedness == UNSIGNED || attr->type->width == 1;

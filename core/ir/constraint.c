@@ -79,7 +79,6 @@ static const Type *value_element(const Type *type) {
 }
 
 static bool any_type(const Type *type) { return true; }
-static bool is_integer(const Type *type) { return type->kind == TYPE_INTEGER; }
 static bool is_float(const Type *type) { return type->kind == TYPE_FLOAT; }
 static bool is_complex(const Type *type) { return type->kind == TYPE_COMPLEX; }
 static bool is_tensor(const Type *type) { return type->kind == TYPE_TENSOR; }

@@ -84,6 +84,7 @@ static inline bool is_ranked_tensor(const Type *type) {
   return type->kind == TYPE_TENSOR && !type->unranked;
 }
 static inline bool has_static_shape(const Type *type) { return type->element_count >= 0; }
+static inline bool is_integer(const Type *type) { return type->kind == TYPE_INTEGER; }
 static inline bool is_signless(const Type *type) {
   return type->kind == TYPE_INTEGER && type->signedness == SIGNLESS;
 }
@@ -91,7 +92,11 @@ static inline bool is_integer_or_index(const Type *type) {
   return type->kind == TYPE_INTEGER || type->kind == TYPE_INDEX;
 }
 // The element type of a shaped type, else the type itself.
-static inline Type *element_type(Type *type) { return is_shaped(type) ? type->element : type; }
+static inline Type *element_type(const Type *type) {
+  return is_shaped(type) ? type->element : (Type *)type;
+}
+// The size along the last axis, of a type of rank 1 or more.
+static inline int64_t last_size(const Type *type) { return type->shape[type->rank - 1]; }
 static inline uint32_t function_result_count(const Type *function) {
   return function->member_count - function->input_count;
 }

@@ -25,6 +25,8 @@ void *reallocate(void *memory, uint64_t count, size_t size) __attribute__((retur
 // Milliseconds on a monotonic clock that all threads share.
 double now_ms(void);
 
+static inline bool is_power_of_two(uint64_t number) { return number && !(number & (number - 1)); }
+
 static inline uint64_t low_bits(uint64_t bits, unsigned width) {
   return width >= 64 ? bits : bits & ((UINT64_C(1) << width) - 1);
 }

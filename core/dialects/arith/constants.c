@@ -6,14 +6,10 @@
 
 #include <math.h>
 
-static bool is_number(const Attr *constant) {
-  return constant->kind == ATTR_INTEGER || constant->kind == ATTR_FLOAT;
-}
-
 bool arith_uniform_bits(const Attr *constant, uint64_t *bits) {
-  if (!constant || !(is_number(constant) || (constant->kind == ATTR_DENSE && constant->splat)))
+  if (!constant || !(is_number_attr(constant) || (constant->kind == ATTR_DENSE && constant->splat)))
     return false;
-  *bits = is_number(constant) ? constant->bits : dense_word(constant, 0);
+  *bits = is_number_attr(constant) ? constant->bits : dense_word(constant, 0);
   const Type *scalar = element_type(constant->type);
   return scalar->kind != TYPE_COMPLEX && scalar->width <= 64;
 }
@@ -79,7 +75,7 @@ static Attr *compute_constant(Fold *fold, const Op *op, Kernel kernel, uint32_t 
   Computation computation;
   if (!begin_computation(&computation, op, result))
     return NULL;
-  if (is_number(lhs) && is_number(rhs)) {
+  if (is_number_attr(lhs) && is_number_attr(rhs)) {
     uint64_t bits = compute(&computation, kernel, lhs->bits, rhs->bits);
     return computation.outcome ? NULL : scalar_attr(fold->context, type, bits);
   }

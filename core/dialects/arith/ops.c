@@ -205,18 +205,16 @@ static const OpDef ops[] = {
                            .doc = "Picks one of two values, whole or element by element."},
 };
 
-static const Type *scalar_in(const Type *type) { return is_shaped(type) ? type->element : type; }
-
 static bool is_fixed_width(const Type *type) {
-  return type->kind != TYPE_MEMREF && is_signless(scalar_in(type));
+  return type->kind != TYPE_MEMREF && is_signless(element_type(type));
 }
 
 static bool is_index_castable(const Type *type) {
-  return is_signless(scalar_in(type)) || scalar_in(type)->kind == TYPE_INDEX;
+  return is_signless(element_type(type)) || element_type(type)->kind == TYPE_INDEX;
 }
 
 static bool is_bitcastable(const Type *type) {
-  return is_signless(scalar_in(type)) || scalar_in(type)->kind == TYPE_FLOAT;
+  return is_signless(element_type(type)) || element_type(type)->kind == TYPE_FLOAT;
 }
 
 static const TypeConstraint type_constraints[] = {

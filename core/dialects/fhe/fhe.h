@@ -60,17 +60,17 @@ static inline bool holds_eint(Type *type) { return is_eint(element_type(type)); 
 
 // The rest take an FHE scalar type or a tensor of them.
 static inline uint32_t eint_width(const Type *type) {
-  return (uint32_t)(is_shaped(type) ? type->element : type)->parameters[0];
+  return (uint32_t)(element_type(type))->parameters[0];
 }
 static inline bool eint_is_signed(const Type *type) {
-  return (is_shaped(type) ? type->element : type)->def == &fhe_esint_def;
+  return (element_type(type))->def == &fhe_esint_def;
 }
 // The least and greatest values of a type of at most MAX_EINT_WIDTH bits.
 static inline int64_t eint_min(const Type *type) {
   return eint_is_signed(type) ? -(INT64_C(1) << (eint_width(type) - 1)) : 0;
 }
 static inline int64_t eint_max(const Type *type) {
-  if (is_ebool(is_shaped(type) ? type->element : type))
+  if (is_ebool(element_type(type)))
     return 1;
   return (int64_t)low_bits(UINT64_MAX, eint_width(type) - eint_is_signed(type));
 }

@@ -63,7 +63,7 @@ bool fhe_verify_tables(Context *context, Op *op) {
   if (tables->rank == 0)
     return op_error(context, op, "tables must have at least one axis, but have type '%s'",
                     type_text(context, tables));
-  int64_t size = tables->shape[tables->rank - 1];
+  int64_t size = last_size(tables);
   if (width >= 63 || size != INT64_C(1) << width)
     return op_error(context, op,
                     "a table must have 2^%u entries, one for each value of '%s', but has %" PRId64,

@@ -18,9 +18,9 @@ bool fhelinalg_eval_matmul(Eval *eval, Op *op, Datum *operands, Datum *results) 
   if (!begin_output(eval, op, results, &output))
     return false;
   const Type *a = operand_type(op, 0), *b = operand_type(op, 1);
-  size_t inner = (size_t)a->shape[a->rank - 1];
+  size_t inner = (size_t)last_size(a);
   size_t rows = a->rank > 1 ? (size_t)a->shape[a->rank - 2] : 1;
-  size_t columns = b->rank > 1 ? (size_t)b->shape[b->rank - 1] : 1;
+  size_t columns = b->rank > 1 ? (size_t)last_size(b) : 1;
   Cursor batch;
   cursor_start(&batch, result_type(op, 0)->shape, MAX(batch_rank(a), batch_rank(b)));
   cursor_broadcast(&batch, 0, a->shape, batch_rank(a));

@@ -14,10 +14,6 @@ static Value *splat_scalar(const Value *tensor) {
 static Attr *as_dense(Attr *attr) { return attr && attr->kind == ATTR_DENSE ? attr : NULL; }
 static Attr *as_splat(Attr *attr) { return as_dense(attr) && attr->splat ? attr : NULL; }
 
-static bool is_number(const Attr *attr) {
-  return attr && (attr->kind == ATTR_INTEGER || attr->kind == ATTR_FLOAT);
-}
-
 // The row-major position that the constant `indices` name in a static shape, or -1.
 static int64_t constant_position(const Type *type, Attr *const *indices) {
   int64_t position = 0;
@@ -135,7 +131,7 @@ bool tensor_fold_from_elements(Fold *fold, Op *op) {
     return false;
   Buffer bytes = {0};
   uint32_t count = 0;
-  for (; count < op->operand_count && is_number(fold->constants[count]); count++) {
+  for (; count < op->operand_count && is_number_attr(fold->constants[count]); count++) {
     const Attr *scalar = fold->constants[count];
     buffer_text(&bytes, scalar->type->width > 64 ? scalar->bytes
                                                  : (Text){(const char *)&scalar->bits,
@@ -149,7 +145,7 @@ bool tensor_fold_from_elements(Fold *fold, Op *op) {
 
 bool tensor_fold_splat(Fold *fold, Op *op) {
   Type *type = result_type(op, 0);
-  return is_number(fold->constants[0]) && has_static_shape(type) &&
+  return is_number_attr(fold->constants[0]) && has_static_shape(type) &&
          fold_to_attr(fold, dense_splat(fold->context, type, fold->constants[0]));
 }
 

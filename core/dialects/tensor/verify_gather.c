@@ -13,7 +13,7 @@ static bool read_axes(Context *context, Op *op, const char *name, uint32_t rank,
     indexed[previous = axis] = true;
   }
   const Type *indices = operand_type(op, op->operand_count - 1);
-  return (axes->count && indices->rank && indices->shape[indices->rank - 1] == axes->count) ||
+  return (axes->count && indices->rank && last_size(indices) == axes->count) ||
          op_error(context, op, "expects the last axis of its indices to span a non-empty '%s'",
                   name);
 }

@@ -36,7 +36,7 @@ static bool check_table_length(Eval *eval, const Batch *batch) {
   if (wanted != UNCHOSEN && wanted != (int64_t)length)
     return eval_error(eval, "needs encoded tables of %lld words, but has %zu", (long long)wanted,
                       length);
-  return (length && !(length & (length - 1))) ||
+  return is_power_of_two(length) ||
          eval_error(eval, "takes a polynomial of size %zu, which is no power of two", length);
 }
 

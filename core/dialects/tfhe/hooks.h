@@ -48,7 +48,7 @@ KeyNumbers tfhe_key_numbers(const Op *op);
 uint32_t lwe_type_dimension(const Type *type);
 double lwe_type_count(const Type *type);
 static inline size_t lwe_words(const Type *type, const Datum *value) {
-  if (is_glwe(is_shaped(type) ? type->element : type))
+  if (is_glwe(element_type(type)))
     return datum_element_words(value);
   return (size_t)value->tensor->shape[value->tensor->rank - 1];
 }

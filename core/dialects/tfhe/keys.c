@@ -51,7 +51,7 @@ Type *glwe_type(Context *context, KeyName key) {
 
 KeyName glwe_key(const Type *type) {
   KeyName key;
-  memcpy(&key, (is_shaped(type) ? type->element : type)->parameters, sizeof key);
+  memcpy(&key, (element_type(type))->parameters, sizeof key);
   return key;
 }
 

@@ -6,14 +6,12 @@
 // Memory bounds these ops, so only a batch of some megabytes gains from more workers.
 enum { WORDS_PER_TASK = 1 << 18, WORDS_PER_WORK_UNIT = 16 };
 
-static bool has_glwe_elements(const Type *type) {
-  return is_glwe(is_shaped(type) ? type->element : type);
-}
+static bool has_glwe_elements(const Type *type) { return is_glwe(element_type(type)); }
 
 uint32_t lwe_type_dimension(const Type *type) {
   if (has_glwe_elements(type))
     return key_lwe_dimension(glwe_key(type));
-  int64_t words = type->shape[type->rank - 1];
+  int64_t words = last_size(type);
   return words > 0 && words <= INT32_MAX ? (uint32_t)words - 1 : 0;
 }
 

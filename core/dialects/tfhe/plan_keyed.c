@@ -73,7 +73,7 @@ static double declare_keys(RunPlan *plan, KeyedOp *keyed, uint32_t outputs) {
 // A native value of p bits and its padding bit are one residue modulo 2^(p + 1).
 static bool read_wide_lookup(Context *context, const Op *op, KeyedOp *keyed) {
   const Type *table = operand_type(op, 1);
-  int64_t length = table->shape[table->rank - 1];
+  int64_t length = last_size(table);
   if (length < 1 || length > 1 << (TFHE_MAX_WOP_BITS - 1))
     return op_error(context, op, "cannot run: its table must have a static size of 1 to 2^%d",
                     TFHE_MAX_WOP_BITS - 1);

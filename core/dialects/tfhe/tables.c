@@ -22,7 +22,7 @@ bool lwe_read_residues(Context *context, const Op *op, const char *name, TfheRes
 static size_t row_length(const Tensor *tensor) { return (size_t)tensor->shape[tensor->rank - 1]; }
 
 static bool check_table_length(Eval *eval, size_t length) {
-  return (length && !(length & (length - 1))) ||
+  return is_power_of_two(length) ||
          eval_error(eval, "takes a table of %zu entries, which is no power of two", length);
 }
 
@@ -68,7 +68,7 @@ bool lwe_eval_expand_table(Eval *eval, Op *op, Datum *operands, Datum *results) 
   const Type *type = result_type(op, 0);
   size_t length = row_length(tables);
   // Until a size is chosen the smallest will do, as there is no noise to absorb.
-  int64_t size = type->shape[type->rank - 1];
+  int64_t size = last_size(type);
   if (size == DYNAMIC_SIZE)
     size = 2 * (int64_t)length;
   if (!allocate_rows(eval, tables, &size, 1, results) || !check_result(eval, op, results))

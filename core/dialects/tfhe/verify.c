@@ -3,7 +3,6 @@
 #include "ir/spelling.h"
 
 static bool is_word(const Type *type) { return is_signless(type) && type->width == 64; }
-static bool is_integer(const Type *type) { return type->kind == TYPE_INTEGER; }
 
 static bool is_tensor_of(const Type *type, uint32_t rank, bool (*holds)(const Type *element)) {
   return is_ranked_tensor(type) && type->rank == rank && holds(type->element);
@@ -65,7 +64,7 @@ bool tfhe_verify_leveled(Context *context, Op *op) {
 }
 
 static bool verify_polynomial(Context *context, Op *op, const Type *type, int64_t poly_size) {
-  int64_t length = type->shape[type->rank - 1];
+  int64_t length = last_size(type);
   return poly_size == UNCHOSEN || length == poly_size ||
          op_error(context, op, "has the polynomial size %lld, but its expanded table is %s",
                   (long long)poly_size, type_text(context, (Type *)type));

@@ -182,7 +182,7 @@ static bool contraction_to_lookups(Rewriter *rw, Op *op, Value **operands) {
   if (left->rank > 1 && right->rank > 2)
     b.value = insert_axis(rw, b.value, 2);
   // Terms of one sign are each no larger than their total; others may cancel.
-  int64_t inner = left->shape[left->rank - 1];
+  int64_t inner = last_size(left);
   Range terms = range_multiply(a.range, b.range);
   bool each_fits = inner == 1 || terms.low >= 0 || terms.high <= 0;
   Value *products =

@@ -160,7 +160,7 @@ static bool goes_by_wop(const Assignment *self, const Op *op) {
   if (role_of(op) != ROLE_ROTATE || !self->plan.solution.wide_by_wop)
     return false;
   const Type *table = operand_type(table_expansion(op), 0);
-  return table->shape[table->rank - 1] >> self->plan.wide_bits;
+  return last_size(table) >> self->plan.wide_bits;
 }
 
 static bool assign_evaluation_keys(Assignment *self, Op *op) {

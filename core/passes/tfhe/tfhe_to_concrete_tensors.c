@@ -6,8 +6,6 @@
 #include "passes/fhe/build.h"
 #include "passes/tfhe/tfhe_to_concrete.h"
 
-static int64_t row_words(const Type *type) { return type->shape[type->rank - 1]; }
-
 static bool extract_row(Rewriter *rw, Op *op, Value **operands) {
   replace_keeping_attrs(rw, op,
                         build_extract_row(rw, operands[0], operands + 1, op->operand_count - 1));
@@ -23,7 +21,7 @@ static bool insert_row(Rewriter *rw, Op *op, Value **operands) {
 static bool take_whole_rows(Rewriter *rw, Op *op, Value **operands) {
   Slice slice;
   slice_of(&slice, op);
-  slice_append_axis(&slice, row_words(operands[0]->type));
+  slice_append_axis(&slice, last_size(operands[0]->type));
   Op *rebuilt = rebuild_as(rw, op, op->kind, op->attrs);
   if (rebuilt)
     set_slice(rw, rebuilt, &slice);
@@ -70,7 +68,7 @@ static bool keep_row_axis(Rewriter *rw, Op *op, Value **operands) {
     int64_t sizes[MAX_RANK];
     for (uint32_t axis = 0; axis < rank; axis++)
       sizes[axis] = dense_integer(output_shape, axis);
-    sizes[rank] = row_words(operands[0]->type);
+    sizes[rank] = last_size(operands[0]->type);
     attrs = dictionary_set(context, attrs, "static_output_shape",
                            dense_array_attr(context, context->i64, sizes, rank + 1));
   }

@@ -88,9 +88,9 @@ static bool compare(BuiltinCall *call) {
   return call->variant & (a < b ? BELOW : a == b ? SAME : ABOVE);
 }
 
-static bool is_power_of_two(BuiltinCall *call) {
+static bool check_power_of_two(BuiltinCall *call) {
   int64_t a;
-  return read_integer(call->in[0].attr, &a) && a > 0 && !(a & (a - 1));
+  return read_integer(call->in[0].attr, &a) && a > 0 && is_power_of_two((uint64_t)a);
 }
 
 static bool log_2(BuiltinCall *call) {
@@ -127,8 +127,7 @@ static bool can_become(const Attr *attr, Type *type) {
     return false;
   if (attr->kind == ATTR_DENSE)
     return !is_shaped(type) || same_shape(attr->type, type);
-  return (attr->kind == ATTR_INTEGER || attr->kind == ATTR_FLOAT) && is_small_number(attr->type) &&
-         is_small_number(element_type(type));
+  return is_number_attr(attr) && is_small_number(attr->type) && is_small_number(element_type(type));
 }
 
 static bool cast_value(BuiltinCall *call) {
@@ -189,7 +188,7 @@ const Builtin number_builtins[] = {
     {"Equal", COMPARISON, compare, "The same attribute, or integers of the same value.", SAME},
     {"Less", COMPARISON, compare, "a < b.", BELOW},
     {"LessOrEqual", COMPARISON, compare, "a <= b.", BELOW | SAME},
-    {"IsPowerOfTwo", "(a: Attr)", is_power_of_two, "It is 1, 2, 4 and so on."},
+    {"IsPowerOfTwo", "(a: Attr)", check_power_of_two, "It is 1, 2, 4 and so on."},
     {"Cast", "(a: Attr, t: Type) -> Attr", cast_value,
      "The same number or numbers in another type. A scalar gives a splat of a shaped type."},
     {"Bitcast", "(a: Attr, t: Type) -> Attr", cast_bits,

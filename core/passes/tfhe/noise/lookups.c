@@ -12,8 +12,6 @@ Op *table_expansion(const Op *bootstrap) {
   return defined_by(op_operand(bootstrap, 1), TFHE_ENCODE_EXPAND_LUT);
 }
 
-static int64_t last_size(const Type *type) { return type->shape[type->rank - 1]; }
-
 static bool describe_native(Flow *flow, Op *op, TfheDemand *demand) {
   const Op *expansion = table_expansion(op);
   if (role_of(op) == ROLE_ROTATE && !expansion)
@@ -22,7 +20,7 @@ static bool describe_native(Flow *flow, Op *op, TfheDemand *demand) {
                     "length tells how much noise its input may have");
   const Type *table = expansion ? operand_type(expansion, 0) : operand_type(op, 1);
   int64_t entries = last_size(table);
-  if (entries < 1 || (entries & (entries - 1)))
+  if (entries < 1 || !is_power_of_two((uint64_t)entries))
     return op_error(flow->context, op, "needs a table whose length is a known power of two");
   if (entries >> TFHE_MAX_WOP_BITS)
     return op_error(flow->context, op,
