@@ -147,6 +147,13 @@ bool eval_allocate_like(Eval *eval, const Type *type, const Datum *model, Datum 
   return eval_allocate_shaped(eval, type, model->tensor->shape, model->tensor->rank, result);
 }
 
+bool eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results) {
+  if (!eval_allocate(eval, result_type(op, 0), results))
+    return false;
+  memset(datum_words(results), 0, datum_word_count(results) * sizeof(uint64_t));
+  return true;
+}
+
 bool eval_reuse(Eval *eval, Datum *operand, Datum *result) {
   if (datum_is_writable(operand)) {
     *result = datum_take(operand);

@@ -53,6 +53,9 @@ bool eval_contiguous_part(Eval *eval, Datum *source, size_t first, const int64_t
 // From a number, an array of two numbers or dense elements.
 bool eval_attr(Eval *eval, const Attr *attr, const Type *type, Datum *result);
 
+// The `eval` hook of an op whose one result has only zero words.
+bool eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results);
+
 // Zeroed. They last until the hook, or the iteration of `eval_parallel`, returns; the data are then
 // released.
 void *eval_scratch(Eval *eval, size_t bytes);

@@ -25,13 +25,6 @@ bool fhe_plan(RunPlan *plan, Op *op) {
   return check_width(context, op, result_type(op, 0));
 }
 
-bool fhe_eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results) {
-  if (!eval_allocate(eval, result_type(op, 0), results))
-    return false;
-  memset(datum_words(results), 0, datum_word_count(results) * sizeof(uint64_t));
-  return true;
-}
-
 static Number reinterpret(Number a, const Type *from, const Type *to) {
   return (Number){a.word, ldexp(a.unwrapped, (int)eint_width(to) - (int)eint_width(from))};
 }

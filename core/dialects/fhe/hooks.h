@@ -22,7 +22,6 @@ bool fhe_fold(Fold *fold, Op *op);
 extern const Pattern fhe_zero_patterns[];
 
 bool fhe_plan(RunPlan *plan, Op *op);
-bool fhe_eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results);
 bool fhe_eval_elementwise(Eval *eval, Op *op, Datum *operands, Datum *results);
 bool fhe_eval_lookup(Eval *eval, Op *op, Datum *operands, Datum *results);
 bool fhe_eval_gen_gate(Eval *eval, Op *op, Datum *operands, Datum *results);

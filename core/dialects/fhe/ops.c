@@ -8,10 +8,10 @@
   FHE_ROW(name, signature, fhe_eval_elementwise, .fold = fhe_fold, __VA_ARGS__)
 
 static const OpDef ops[] = {
-    [ROW(FHE_ZERO)] = FHE_ROW("FHE.zero", "() -> (result: encrypted)", fhe_eval_zero,
+    [ROW(FHE_ZERO)] = FHE_ROW("FHE.zero", "() -> (result: encrypted)", eval_zero,
                               .doc = "An encrypted 0, without noise."),
     [ROW(FHE_ZERO_TENSOR)] =
-        FHE_ROW("FHE.zero_tensor", "() -> (result: static<encrypted>)", fhe_eval_zero,
+        FHE_ROW("FHE.zero_tensor", "() -> (result: static<encrypted>)", eval_zero,
                 .doc = "A tensor of encrypted zeros, without noise."),
     [ROW(FHE_ADD_EINT_INT)] =
         ELEMENT_ROW("FHE.add_eint_int", WITH_CLEAR, .verify = fhe_verify_same_types,

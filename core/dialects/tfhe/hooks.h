@@ -61,7 +61,6 @@ bool lwe_plan_expand_table(RunPlan *plan, Op *op);
 bool lwe_plan_crt_table(RunPlan *plan, Op *op);
 bool lwe_plan_crt_plaintext(RunPlan *plan, Op *op);
 
-bool lwe_eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results);
 bool lwe_eval_leveled(Eval *eval, Op *op, Datum *operands, Datum *results);
 bool lwe_eval_keyed(Eval *eval, Op *op, Datum *operands, Datum *results);
 bool lwe_eval_expand_table(Eval *eval, Op *op, Datum *operands, Datum *results);

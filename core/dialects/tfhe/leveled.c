@@ -36,13 +36,6 @@ bool lwe_allocate_result(Eval *eval, const Op *op, size_t batch, Datum *result) 
   return eval_allocate_shaped(eval, type, shape, type->rank, result);
 }
 
-bool lwe_eval_zero(Eval *eval, Op *op, Datum *operands, Datum *results) {
-  if (!eval_allocate(eval, result_type(op, 0), results))
-    return false;
-  memset(datum_words(results), 0, datum_word_count(results) * sizeof(uint64_t));
-  return true;
-}
-
 static uint32_t ciphertext_operand(const Op *op) {
   return lwe_operation(op) == LWE_SUBTRACT_FROM_PLAINTEXT;
 }

@@ -33,11 +33,10 @@ static bool plan_keyed(RunPlan *plan, Op *op) {
 #define WIDE_KEYS " <" WOP_KEYS ", " TABLE_FORM_PROPERTIES ">"
 
 static const OpDef ops[] = {
-    [ROW(TFHE_ZERO)] = {"TFHE.zero", "()" ONE, .traits = PURE, .eval = lwe_eval_zero,
+    [ROW(TFHE_ZERO)] = {"TFHE.zero", "()" ONE, .traits = PURE, .eval = eval_zero,
                         .doc = "A ciphertext of all zeros: 0 under any key, without noise."},
     [ROW(TFHE_ZERO_TENSOR)] = {"TFHE.zero_tensor", "() -> (result: static<glwe>)", .traits = PURE,
-                               .eval = lwe_eval_zero,
-                               .doc = "A tensor of ciphertexts of all zeros."},
+                               .eval = eval_zero, .doc = "A tensor of ciphertexts of all zeros."},
     [ROW(TFHE_ADD_GLWE)] =
         LEVELED("TFHE.add_glwe", LWE_ADD, "(a: glwe, b: glwe)" ONE, .fold = tfhe_fold_leveled,
                 .doc = "Adds two ciphertexts word by word. Their noise adds up."),
