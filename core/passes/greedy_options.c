@@ -25,6 +25,29 @@ static bool list_names(Text list, const char *name) {
   return false;
 }
 
-bool is_pattern_enabled(Text enabled, Text disabled, const char *name) {
-  return (!enabled.length || list_names(enabled, name)) && !list_names(disabled, name);
+static bool check_names(const Pass *pass, const PatternRows *all, const char *noun, Text list) {
+  for (Text item; next_list_item(&list, &item);) {
+    bool known = false;
+    VEC_FOR_EACH (pattern, all)
+      known |= text_is(item, pattern_name(pass->context, pattern));
+    if (!known)
+      return error_at(pass->context, pass->loc, "there is no %s '%.*s'", noun, TEXT_ARGS(item));
+  }
+  return true;
+}
+
+Pattern *enabled_patterns(const Pass *pass, const PatternRows *all, const char *noun,
+                          uint32_t *count) {
+  Text enabled = option_text(pass, "enable-patterns");
+  Text disabled = option_text(pass, "disable-patterns");
+  if (!check_names(pass, all, noun, enabled) || !check_names(pass, all, noun, disabled))
+    return NULL;
+  Pattern *kept = ARENA_ARRAY(&pass->context->arena, Pattern, all->count + 1);
+  *count = 0;
+  VEC_FOR_EACH (pattern, all) {
+    const char *name = pattern_name(pass->context, pattern);
+    if ((!enabled.length || list_names(enabled, name)) && !list_names(disabled, name))
+      kept[(*count)++] = *pattern;
+  }
+  return kept;
 }

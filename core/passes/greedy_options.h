@@ -21,5 +21,7 @@
 // Leaves the patterns to the caller. A limit of 0 means that there is nothing to do. False after an
 // error.
 bool read_greedy_options(const Pass *pass, GreedyConfig *config);
-// By the texts of `enable-patterns` and `disable-patterns`.
-bool is_pattern_enabled(Text enabled, Text disabled, const char *name);
+// Those of `all` that `enable-patterns` and `disable-patterns` allow: a list in the context's
+// arena, and its length. NULL after an error, which calls an unknown name a `noun`.
+Pattern *enabled_patterns(const Pass *pass, const PatternRows *all, const char *noun,
+                          uint32_t *count);

@@ -37,6 +37,8 @@ struct Pattern {
   const char *keep; // names to keep whatever `dismiss` says
 };
 
+typedef VEC(Pattern) PatternRows;
+
 // A row named after its function. Further fields may follow the doc: `.benefit = 2`.
 #define PATTERN(root_kind, function, ...)                                                          \
   {.root = (root_kind), .rewrite = (function), .name = #function, .doc = __VA_ARGS__}

@@ -1,6 +1,5 @@
 #include "passes/conversion/conversion_passes.h"
 #include "rewrite/casts.h"
-#include "rewrite/record.h"
 
 static WalkResult collect_cast(Op *op, void *casts) {
   if (op->kind == BUILTIN_CAST)

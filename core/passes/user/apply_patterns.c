@@ -1,18 +1,6 @@
 #include "passes/greedy_options.h"
 #include "passes/user/user.h"
 #include "rewrite/pdll/library.h"
-#include "rewrite/record.h"
-
-static bool check_names(Pass *pass, Text list) {
-  for (Text item; next_list_item(&list, &item);) {
-    bool known = false;
-    VEC_FOR_EACH (pattern, &pass->patterns->patterns)
-      known |= text_is(item, pattern->name);
-    if (!known)
-      return error_at(pass->context, pass->loc, "there is no pattern '%.*s'", TEXT_ARGS(item));
-  }
-  return true;
-}
 
 // Among equal benefits MLIR promises no order. In practice its matcher finds a pattern before one
 // that asks more of the same ops, and of two that ask the same, the later.
@@ -25,17 +13,10 @@ static int compare_patterns(const void *first, const void *second) {
 
 // NULL after an error.
 static const Pattern *choose_patterns(Pass *pass) {
-  const PatternRows *all = &pass->patterns->patterns;
-  Text enabled = option_text(pass, "enable-patterns");
-  Text disabled = option_text(pass, "disable-patterns");
-  if (!check_names(pass, enabled) || !check_names(pass, disabled))
-    return NULL;
-  Pattern *chosen = ARENA_ARRAY(&pass->context->arena, Pattern, all->count + 1);
-  uint32_t count = 0;
-  VEC_FOR_EACH (pattern, all)
-    if (is_pattern_enabled(enabled, disabled, pattern->name))
-      chosen[count++] = *pattern;
-  qsort(chosen, count, sizeof *chosen, compare_patterns);
+  uint32_t count;
+  Pattern *chosen = enabled_patterns(pass, &pass->patterns->patterns, "pattern", &count);
+  if (chosen)
+    qsort(chosen, count, sizeof *chosen, compare_patterns);
   return chosen;
 }
 

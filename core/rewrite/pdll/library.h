@@ -8,7 +8,6 @@ typedef struct PatternLibrary PatternLibrary;
 typedef struct Program Program;
 
 // Followed by a row without `rewrite`, so `items` is a list that drivers take. It may be NULL.
-typedef VEC(Pattern) PatternRows;
 typedef VEC(const Program *) Programs;
 
 // A `Conversion` or an `Override`, which has only patterns and is named after its pass.
