@@ -9,7 +9,8 @@ static void write_position(Json *json, Place place) {
   json_integer(json, "column", place.column);
 }
 
-void write_place(Json *json, Context *context, Loc loc) {
+// Adds `source`, `line` and `column` to the open object. A line of 0 is nowhere.
+static void write_place(Json *json, Context *context, Loc loc) {
   write_position(json, place_of(&context->diagnostics, loc_position(context, loc)));
 }
 

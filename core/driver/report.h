@@ -4,8 +4,6 @@
 #include "ir/op.h"
 #include "support/json.h"
 
-// Adds `source`, `line` and `column` to the open object. A line of 0 is nowhere.
-void write_place(Json *json, Context *context, Loc loc);
 // {source, line, column}; nothing for an unknown location.
 void write_place_object(Json *json, const char *key, Context *context, Loc loc);
 // {id, name, source, line, column}; nothing for NULL.

@@ -175,16 +175,6 @@ AffineExpr *affine_binary(Context *context, AffineKind kind, AffineExpr *lhs, Af
                      (AffineExpr){.kind = kind, .lhs = swap ? rhs : lhs, .rhs = swap ? lhs : rhs});
 }
 
-AffineExpr *affine_replace(Context *context, AffineExpr *expr, AffineExpr *const *dims,
-                           AffineExpr *const *symbols) {
-  if (expr->lhs)
-    return affine_binary(context, expr->kind, affine_replace(context, expr->lhs, dims, symbols),
-                         affine_replace(context, expr->rhs, dims, symbols));
-  if (expr->kind == AFFINE_DIM && dims)
-    return dims[expr->value];
-  return expr->kind == AFFINE_SYMBOL && symbols ? symbols[expr->value] : expr;
-}
-
 bool affine_evaluate(int64_t *result, const AffineExpr *expr, const int64_t *dims,
                      const int64_t *symbols) {
   if (!expr->lhs) {

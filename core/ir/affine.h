@@ -26,9 +26,6 @@ struct AffineExpr {
 
 AffineExpr *affine_leaf(Context *context, AffineKind kind, int64_t value);
 AffineExpr *affine_binary(Context *context, AffineKind kind, AffineExpr *lhs, AffineExpr *rhs);
-// Substitutes an expression for each dim and symbol. A NULL array keeps those as they are.
-AffineExpr *affine_replace(Context *context, AffineExpr *expr, AffineExpr *const *dims,
-                           AffineExpr *const *symbols);
 // False on a division or modulus by zero. Thread-safe.
 bool affine_evaluate(int64_t *result, const AffineExpr *expr, const int64_t *dims,
                      const int64_t *symbols);

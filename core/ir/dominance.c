@@ -101,7 +101,8 @@ DominatorNode *dominator_node(Dominance *dominance, Block *block) {
   return map_get(&dominance->nodes, block);
 }
 
-bool block_dominates(Dominance *dominance, Block *a, Block *b) {
+// For two blocks of one region. Every block dominates itself and the unreachable ones.
+static bool block_dominates(Dominance *dominance, Block *a, Block *b) {
   if (a == b || a == a->region->first)
     return true;
   const DominatorNode *outer = dominator_node(dominance, a);

@@ -17,8 +17,6 @@ typedef struct {
 
 // NULL if the block cannot be reached from its region's entry.
 DominatorNode *dominator_node(Dominance *dominance, Block *block);
-// For two blocks of one region. Every block dominates itself and the unreachable ones.
-bool block_dominates(Dominance *dominance, Block *a, Block *b);
 // True if `user` may have `value` as an operand.
 bool value_dominates(Dominance *dominance, const Value *value, Op *user);
 // In a graph region, or the single block of an unregistered op, uses need not follow definitions.

@@ -12,9 +12,6 @@ typedef struct Speller {
 } Speller;
 
 void spell_type(Speller *speller, const Type *type);
-void spell_types(Speller *speller, Type *const *types, uint32_t count);
-// `a` or `(a, b)`, as after an arrow.
-void spell_result_types(Speller *speller, Type *const *types, uint32_t count);
 void spell_attr(Speller *speller, const Attr *attr);
 // Without the type of an i64 or f64, as in an array.
 void spell_attr_briefly(Speller *speller, const Attr *attr);

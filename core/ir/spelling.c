@@ -48,7 +48,7 @@ void finish_dialect_symbol(Buffer *out, uint32_t start) {
   buffer_char(out, '>');
 }
 
-void spell_types(Speller *speller, Type *const *types, uint32_t count) {
+static void spell_types(Speller *speller, Type *const *types, uint32_t count) {
   for (uint32_t i = 0; i < count; i++) {
     write_separator(speller->out, i);
     spell_type(speller, types[i]);
@@ -62,7 +62,8 @@ static void spell_types_in(Speller *speller, const char *open, Type *const *type
   buffer_char(speller->out, close);
 }
 
-void spell_result_types(Speller *speller, Type *const *types, uint32_t count) {
+// `a` or `(a, b)`, as after an arrow.
+static void spell_result_types(Speller *speller, Type *const *types, uint32_t count) {
   if (count == 1 && types[0]->kind != TYPE_FUNCTION)
     spell_type(speller, types[0]);
   else

@@ -76,9 +76,8 @@ static void record_decline(Engine *engine, const Pattern *pattern, Op *op) {
   Record *record = &engine->record;
   if (!record->passes.count)
     return;
-  RecordedPass *pass = &VEC_LAST(&record->passes);
+  const RecordedPass *pass = &VEC_LAST(&record->passes);
   if (record->attempts.count - pass->attempts.first >= MAX_RECORDED_DECLINES) {
-    pass->omitted_declines++;
     engine->rw.wants_reasons = false;
   } else if (engine->reason.text) {
     VEC_PUSH(&record->attempts, (Attempt){op, pattern, engine->reason, record->steps.count,

@@ -37,20 +37,12 @@ uint32_t pass_of_step(const Record *record, uint32_t step) {
   return NO_INDEX;
 }
 
-// A vector whose items have a `step`, in rising order.
-typedef struct {
-  const char *items;
-  uint32_t count;
-  size_t item_size, step_offset;
-} Timeline;
-
-static uint32_t count_before(Timeline timeline, uint32_t step) {
-  uint32_t low = 0, high = timeline.count;
+// Losses are in the order of their steps.
+static uint32_t losses_before(const Record *record, uint32_t step) {
+  uint32_t low = 0, high = record->losses.count;
   while (low < high) {
-    uint32_t middle = low + (high - low) / 2, found;
-    memcpy(&found, timeline.items + middle * timeline.item_size + timeline.step_offset,
-           sizeof found);
-    if (found < step)
+    uint32_t middle = low + (high - low) / 2;
+    if (record->losses.items[middle].step < step)
       low = middle + 1;
     else
       high = middle;
@@ -58,20 +50,9 @@ static uint32_t count_before(Timeline timeline, uint32_t step) {
   return low;
 }
 
-static Span span_of_step(Timeline timeline, uint32_t step) {
-  uint32_t first = count_before(timeline, step);
-  return (Span){first, count_before(timeline, step + 1) - first};
-}
-
-#define TIMELINE(vec, T)                                                                           \
-  ((Timeline){(const char *)(vec).items, (vec).count, sizeof(T), offsetof(T, step)})
-
-Span step_lineage(const Record *record, uint32_t step) {
-  return span_of_step(TIMELINE(record->lineage, Descent), step);
-}
-
 Span step_losses(const Record *record, uint32_t step) {
-  return span_of_step(TIMELINE(record->losses, LostAttribute), step);
+  uint32_t first = losses_before(record, step);
+  return (Span){first, losses_before(record, step + 1) - first};
 }
 
 // The op that an entry changes, or NULL. A block's is looked up as the module stands.

@@ -11,8 +11,7 @@
 typedef struct {
   const char *name;
   Span steps, attempts;
-  uint32_t omitted_declines; // past the most that a greedy driver keeps for one pass
-  bool failed;               // its last step leaves the IR as it stood at the failure
+  bool failed; // its last step leaves the IR as it stood at the failure
 } RecordedPass;
 
 typedef enum {
@@ -87,8 +86,7 @@ const char *step_name(Context *context, const Step *step);
 const char *outcome_name(Outcome outcome); // "legal", "rolled-back"
 // The index of the pass that made a step.
 uint32_t pass_of_step(const Record *record, uint32_t step);
-// The runs of `lineage` and `losses` that belong to a step.
-Span step_lineage(const Record *record, uint32_t step);
+// The run of `losses` that belongs to a step.
 Span step_losses(const Record *record, uint32_t step);
 
 // An op is in at most one list; one that the step both made and erased is in none. The casts that a

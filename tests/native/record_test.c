@@ -15,6 +15,13 @@ static bool leads_to(const DescentList *descents, const Op *op) {
   return false;
 }
 
+static uint32_t count_descents(const Record *record, uint32_t step) {
+  uint32_t count = 0;
+  VEC_FOR_EACH (descent, &record->lineage)
+    count += descent->step == step;
+  return count;
+}
+
 static void ancestry_crosses_folds(void) {
   Fixture f = open_recorded("func.func @f() -> i32 {\n"
                             "  %two = arith.constant 2 : i32\n"
@@ -41,7 +48,7 @@ static void ancestry_crosses_folds(void) {
   CHECK(op_lifetime(f.rw, product).erased == step &&
             op_lifetime(f.rw, product).created == NO_INDEX &&
             rewriter_record(f.rw)->steps.items[step].kind == STEP_FOLD &&
-            step_lineage(rewriter_record(f.rw), step).count == 3,
+            count_descents(rewriter_record(f.rw), step) == 3,
         "step %u", step);
   seek_to_step(f.rw, step);
   expect_ir(&f, "%product = arith.muli %sum, %two");

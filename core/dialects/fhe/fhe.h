@@ -47,7 +47,6 @@ enum {
 #define FHE_WRAPS "FHE.wraps"
 
 Type *eint_type(Context *context, uint32_t width, bool is_signed);
-Type *ebool_type(Context *context);
 
 // These three are false for tensors. `is_eint` holds for both `!FHE.eint` and `!FHE.esint`.
 static inline bool is_eint(const Type *type) {

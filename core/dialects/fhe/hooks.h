@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialects/fhelinalg/fhelinalg.h"
+#include "eval/eval.h"
 #include "rewrite/pattern.h"
 
 extern const TypeConstraint fhe_type_constraints[];

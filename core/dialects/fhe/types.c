@@ -10,7 +10,7 @@ Type *eint_type(Context *context, uint32_t width, bool is_signed) {
   return dialect_type(context, is_signed ? &fhe_esint_def : &fhe_eint_def, &(int64_t){width}, 1);
 }
 
-Type *ebool_type(Context *context) {
+static Type *ebool_type(Context *context) {
   return dialect_type(context, &fhe_ebool_def, &(int64_t){EBOOL_WIDTH}, 1);
 }
 

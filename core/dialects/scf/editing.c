@@ -14,7 +14,9 @@ void replace_with_body(Rewriter *rw, Op *op, Block *block, ValueRange arguments)
   replace_op_with_values(rw, op, splice_body(rw, op, block, arguments));
 }
 
-ValueRange without_dropped(Rewriter *rw, ValueRange values, uint32_t first, const bool *dropped) {
+// `dropped` has a flag for each value from `first` on.
+static ValueRange without_dropped(Rewriter *rw, ValueRange values, uint32_t first,
+                                  const bool *dropped) {
   Value **kept = SCRATCH_ARRAY(rw, Value *, values.count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < values.count; i++)

@@ -8,7 +8,6 @@ ValueRange splice_body(Rewriter *rw, Op *op, Block *block, ValueRange arguments)
 // Replaces `op` with the ops of one of its blocks.
 void replace_with_body(Rewriter *rw, Op *op, Block *block, ValueRange arguments);
 // `dropped` has a flag for each value from `first` on.
-ValueRange without_dropped(Rewriter *rw, ValueRange values, uint32_t first, const bool *dropped);
 void drop_operands(Rewriter *rw, Op *op, uint32_t first, const bool *dropped);
 void drop_arguments(Rewriter *rw, Block *block, uint32_t first, const bool *dropped);
 // Among the operands from `first` on, the earliest that is the same value as the i-th. Ask in order

@@ -213,7 +213,7 @@ static bool merge_in_a_row(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
-// Each result that is used is the same whichever of the two conditions fails.
+// Each result is the same whichever of the two conditions fails.
 static bool results_allow_merging(const Op *outer, const Op *inner) {
   for (uint32_t i = 0; i < outer->result_count; i++) {
     const Value *value = yielded(outer, THEN, i);

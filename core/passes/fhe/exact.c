@@ -40,7 +40,7 @@ bool finish_exact_lowering(Rewriter *rw, Op *op, Value *value) {
   return true;
 }
 
-int64_t identity_function(int64_t z) { return z; }
+static int64_t identity_function(int64_t z) { return z; }
 int64_t absolute_function(int64_t z) { return z < 0 ? -z : z; }
 
 // Whether function(z) - *offset is negacyclic over the range, modulo the result's period.

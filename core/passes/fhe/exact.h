@@ -25,7 +25,6 @@ typedef struct {
 } Term;
 
 typedef int64_t (*IntegerFunction)(int64_t z);
-int64_t identity_function(int64_t z);
 int64_t absolute_function(int64_t z);
 
 // The width of the narrowest lookup that gives `function` over the range, from an operand of

@@ -41,7 +41,8 @@ void key_plan_free(KeyPlan *plan) {
   free(plan->set_of_group);
 }
 
-double plan_cost(const KeyPlan *plan) {
+// Milliseconds from keys to answer on one core, or infinity unless it fits.
+static double plan_cost(const KeyPlan *plan) {
   const TfheSolution *solution = &plan->solution;
   return solution->verdict == TFHE_FITS ? solution->keygen_ms + solution->evaluation_ms : INFINITY;
 }

@@ -44,8 +44,6 @@ typedef struct {
 // be freed either way.
 bool plan_keys(KeyPlan *plan, Context *context, Op *root, const PlanOptions *options);
 void key_plan_free(KeyPlan *plan);
-// Milliseconds from keys to answer on one core, or infinity unless it fits.
-double plan_cost(const KeyPlan *plan);
 // That of the best plan, or infinity. Reports nothing.
 double estimate_cost(Context *context, Op *root, const PlanOptions *options);
 
