@@ -281,7 +281,21 @@ static void the_limit_on_ops_and_cancellation_fail_the_pass(void) {
   close_fixture(&f);
 }
 
+// Under UndefinedBehaviorSanitizer, which would see the position overflow.
+static void an_extract_from_a_vast_empty_tensor_stays(void) {
+  Fixture f = open_fixture("!vast = tensor<1099511627776x1099511627776x0xi32>\n"
+                           "func.func @f(%t: !vast) -> i32 {\n"
+                           "  %i = arith.constant 1099511627775 : index\n"
+                           "  %x = tensor.extract %t[%i, %i, %i] : !vast\n"
+                           "  return %x : i32\n"
+                           "}\n");
+  apply_greedily(f.rw, f.module, &(GreedyConfig){.canonicalize = true});
+  expect_ir(&f, "tensor.extract");
+  close_fixture(&f);
+}
+
 int main(void) {
+  RUN_TEST(an_extract_from_a_vast_empty_tensor_stays);
   RUN_TEST(the_single_op_driver_goes_on_when_another_op_is_erased);
   RUN_TEST(the_single_op_driver_stops_when_its_op_is_erased);
   RUN_TEST(the_single_op_driver_honours_its_limit);

@@ -14,7 +14,8 @@ static Value *splat_scalar(const Value *tensor) {
 static Attr *as_dense(Attr *attr) { return attr && attr->kind == ATTR_DENSE ? attr : NULL; }
 static Attr *as_splat(Attr *attr) { return as_dense(attr) && attr->splat ? attr : NULL; }
 
-// The row-major position that the constant `indices` name in a static shape, or -1.
+// The row-major position that the constant `indices` name, or -1. The shape is static and not
+// empty: the other sizes of an empty one may multiply past 2^63.
 static int64_t constant_position(const Type *type, Attr *const *indices) {
   int64_t position = 0;
   for (uint32_t axis = 0; axis < type->rank; axis++) {
@@ -44,7 +45,7 @@ bool tensor_fold_extract(Fold *fold, Op *op) {
   Value *tensor = op_operand(op, 0);
   const Attr *dense = as_dense(fold->constants[0]);
   int64_t position =
-      has_static_shape(tensor->type) ? constant_position(tensor->type, fold->constants + 1) : -1;
+      tensor->type->element_count > 0 ? constant_position(tensor->type, fold->constants + 1) : -1;
   if (dense && tensor->type->element_count > 0 && (dense->splat || position >= 0))
     return fold_to_attr(fold, dense_element_attr(fold->context, dense, (uint64_t)MAX(position, 0)));
   if (position >= 0 && defined_by(tensor, TENSOR_FROM_ELEMENTS))

@@ -48,7 +48,7 @@ static int64_t constant_position(const Op *extract) {
   const Type *type = operand_type(extract, 0);
   int64_t position = 0, index;
   for (uint32_t axis = 0; axis < type->rank; axis++) {
-    if (!has_static_shape(type) || !constant_integer(op_operand(extract, 1 + axis), &index) ||
+    if (type->element_count <= 0 || !constant_integer(op_operand(extract, 1 + axis), &index) ||
         index < 0 || index >= type->shape[axis])
       return -1;
     position = position * type->shape[axis] + index;
