@@ -21,6 +21,7 @@ describe("opt", () => {
     [[]],
     [["--canonicalize", "--cse"]],
     [["-cse", "--mlir-print-op-generic"]],
+    [["--cse", "--mlir-disable-threading", "--verify-each", "-o=-"]],
     [["--canonicalize=top-down=false"]],
     [["--pass-pipeline=builtin.module(func.func(cse))"]],
   ])("prints what mlir-opt prints for %j", (flags) => {
@@ -110,4 +111,12 @@ test("bench prints a row for each thread count", () => {
     "2",
   ]);
   expect(stdout).toMatch(/ms per lookup +speed-up.*\n +1 +[\d.]+ +1\.00 .*\n +2 +[\d.]+/);
+});
+
+test("a trace cannot command the terminal", () => {
+  const source = `func.func @main() {
+    "Tracing.trace_message"() {msg = "\\1B[2Jhello"} : () -> ()
+    return
+  }`;
+  expect(toroscope(["run", "-m", "clear"], source).stderr).toBe("\uFFFD[2Jhello\n");
 });

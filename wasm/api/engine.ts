@@ -6,7 +6,7 @@ import type { Host } from "./host.js";
 import { inspect } from "./inspection.js";
 import type { Reference } from "./inspection-types.js";
 import type { Fields } from "./protocol.js";
-import { pipelineFields, planFields, printFields, succeeded } from "./requests.js";
+import { flags, names, pipelineFields, planFields, printFields, succeeded } from "./requests.js";
 import type {
   CompileResult,
   EngineOptions,
@@ -38,7 +38,11 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
     },
 
     async compile(source, call = {}) {
-      const fields = { ...pipelineFields(source, call), ...printFields(call), stages: call.stages };
+      const fields = {
+        ...pipelineFields(source, call),
+        ...printFields(call),
+        ...flags({ stages: call.stages }),
+      };
       return connection.turn(call, async (send) => {
         const { ok, body, attachments, diagnostics } = await send<CompileResult>({
           command: "compile",
@@ -60,8 +64,7 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
       const fields = {
         ...planFields(source, call),
         inputs: encodeInputs(call.inputs),
-        probes,
-        timeline,
+        ...flags({ probes, timeline }),
       };
       const reply = await request<RunResult & { compileMs: number }>("run", fields, call);
       const { compileMs, outputs, stats, ...rest } = succeeded(reply).body;
@@ -82,7 +85,7 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
     },
 
     async signature(source, call = {}) {
-      const fields = { ...pipelineFields(source, call), entry: call.entry };
+      const fields = { ...pipelineFields(source, call), ...names({ entry: call.entry }) };
       return succeeded(await request<Signature>("signature", fields, call)).body;
     },
 

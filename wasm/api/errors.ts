@@ -4,7 +4,7 @@ import type { Diagnostic, Place } from "./types.js";
 export type SourceNames = Partial<Record<NonNullable<Place["source"]>, string>>;
 
 // Source text may hold control characters, which a terminal would obey.
-const printable = (text: string): string => text.replace(/(?![\t\n])\p{Cc}/gu, "\uFFFD");
+export const printable = (text: string): string => text.replace(/(?![\t\n])\p{Cc}/gu, "\uFFFD");
 
 /** As a compiler prints it: place, severity and message, the line with a caret, then the notes. */
 export function formatDiagnostic(diagnostic: Diagnostic, names: SourceNames = {}): string {

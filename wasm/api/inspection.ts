@@ -15,7 +15,7 @@ import type {
   Step,
 } from "./inspection-types.js";
 import type { Fields } from "./protocol.js";
-import { pipelineFields, printFields, succeeded } from "./requests.js";
+import { counts, names, pipelineFields, printFields, succeeded } from "./requests.js";
 import type { Abortable, Output, PipelineOptions, Source } from "./types.js";
 import { decodeOutput, encodeInputs } from "./values.js";
 
@@ -60,31 +60,33 @@ export async function inspect(
     diagnostics,
     async view({ stage, step }, call = {}) {
       const printing = printFields({ ...call, stableNames: call.stableNames ?? true });
-      const fields = { stage, step, elementLimit: call.elementLimit, ...printing };
+      const fields = { ...counts({ stage, step, elementLimit: call.elementLimit }), ...printing };
       return ask({ ...fields, command: "view" }, call, ({ attachments }) => {
         const [text, spans] = attachments as [Uint8Array, Uint8Array];
         return { text: connection.host.decode(text), spans: new Uint32Array(spans.slice().buffer) };
       });
     },
-    async steps(stage, { signal, ...window } = {}) {
-      return (await query<{ steps: Step[] }>("steps", { stage, ...window }, { signal })).steps;
+    async steps(stage, { signal, first, count } = {}) {
+      const fields = counts({ stage, first, count });
+      return (await query<{ steps: Step[] }>("steps", fields, { signal })).steps;
     },
-    async attempts(stage, { signal, ...window } = {}) {
-      const fields = { stage, ...window };
+    async attempts(stage, { signal, first, count, op } = {}) {
+      const fields = counts({ stage, first, count, op });
       return (await query<{ attempts: Attempt[] }>("attempts", fields, { signal })).attempts;
     },
     async ancestry(op, { stage, step } = { stage: 0 }) {
-      return await query<Ancestry>("ancestry", { op, stage, step }, {});
+      return await query<Ancestry>("ancestry", counts({ op, stage, step }), {});
     },
     async explain(op, { stage, step }) {
-      const fields = { op, stage, step };
+      const fields = counts({ op, stage, step });
       return (await query<{ patterns: Explanation[] }>("explain", fields, {})).patterns;
     },
     async graph({ stage, step }, call = {}) {
-      return await query<Graph>("graph", { stage, step, function: call.function }, call);
+      const fields = { ...counts({ stage, step }), ...names({ function: call.function }) };
+      return await query<Graph>("graph", fields, call);
     },
     async check(call = {}) {
-      const fields = { entry: call.entry, inputs: encodeInputs(call.inputs) };
+      const fields = { ...names({ entry: call.entry }), inputs: encodeInputs(call.inputs) };
       const { stages, culprit } = await query<Check>("check", fields, call);
       return { stages: stages.map(withOutputs), culprit: culprit && withOutputs(culprit) };
     },

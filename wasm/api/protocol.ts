@@ -1,6 +1,6 @@
 /** What passes between the API and its worker. core/driver/request.h has the other side. */
 
-export type Fields = Record<string, string | number | boolean | Uint8Array | undefined>;
+export type Fields = Record<string, string | number | bigint | boolean | Uint8Array | undefined>;
 
 export interface RawReply {
   /** The JSON, then the attachments. They may lie in the core's memory, until its next request. */

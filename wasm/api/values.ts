@@ -10,9 +10,17 @@ function portable(_key: string, value: unknown): unknown {
   return lacking || typeof value === "bigint" ? String(value) : value;
 }
 
+function exact(this: Record<string, unknown>, key: string, value: unknown): unknown {
+  // A Buffer has by now been through its own `toJSON`.
+  if (ArrayBuffer.isView(this[key])) return portable(key, this[key]);
+  // JSON rounds the digits of a number past 2^53: it writes 2 ** 60 as 1152921504606847000.
+  const isRounded = Number.isInteger(value) && !Number.isSafeInteger(value);
+  return portable(key, isRounded ? BigInt(value as number) : value);
+}
+
 export function encodeInputs(inputs: readonly Input[] | string | undefined): string | undefined {
   if (inputs === undefined || typeof inputs === "string") return inputs;
-  if (Array.isArray(inputs)) return JSON.stringify(inputs, portable);
+  if (Array.isArray(inputs)) return JSON.stringify(inputs, exact);
   throw plainError("`inputs` must be an array, with one value for each argument", "option");
 }
 

@@ -55,6 +55,8 @@ withPipelineFlags(program.command("opt"))
   .option("--mlir-print-debuginfo", "print locations")
   .option("--mlir-print-ir-after-all", "print the IR after each pass to standard error")
   .option("--mlir-timing", "print the time of each pass to standard error")
+  .option("--mlir-disable-threading", "changes nothing: passes run on one thread")
+  .option("--verify-each", "changes nothing: the IR is verified after each pass")
   .allowUnknownOption()
   .action(opt);
 
@@ -92,8 +94,11 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") throw error;
 });
 
-// mlir-opt takes its long flags with one dash too.
-const words = process.argv.map((word) => word.replace(/^-(?=[a-z]{2}[a-z-]+(=|$))/, "--"));
+// mlir-opt takes its long flags with one dash too, and `-o=FILE`.
+const words = process.argv.flatMap(
+  (word) =>
+    /^-?(-[a-z])=(.*)/s.exec(word)?.slice(1) ?? word.replace(/^-(?=[a-z]{2}[a-z-]+(=|$))/, "--"),
+);
 await program.parseAsync(words).catch((error: Error) => {
   console.error(`error: ${error.message}`);
   process.exitCode = 1;

@@ -1,4 +1,5 @@
 /** `toroscope run`. */
+import { printable } from "../api/errors.js";
 import { createToroscope, formatValues, type Stats, ToroscopeError } from "../api/node.js";
 import { type InputFlags, loadJob } from "./input.js";
 import { report } from "./report.js";
@@ -24,7 +25,7 @@ export async function run(input: string, flags: RunFlags): Promise<void> {
   try {
     const { outputs, trace, stats, diagnostics } = await engine.run(job.source, job);
     report(diagnostics, job.names);
-    if (trace) console.error(trace.trimEnd());
+    if (trace) console.error(printable(trace.trimEnd()));
     if (stats.seeded && (job.mode ?? "encrypted") === "encrypted") {
       console.error("note: this run is seeded, so it is repeatable and its keys are not secret");
     }

@@ -52,6 +52,16 @@ function exchange(fields: Fields): RawReply {
   return { parts, memoryBytes: core.wasmMemory.buffer.byteLength };
 }
 
+function explain(fault: string): string {
+  // What Emscripten throws on this thread when another has trapped.
+  if (fault === "unwind") return "one of its threads ran out of memory or stack, or crashed";
+  // The core cannot see how much is left of the host's own stack, which is small in a browser.
+  if (/call stack size|too much recursion/.test(fault)) {
+    return "calls and regions nest too deeply for this host's stack: is the recursion endless?";
+  }
+  return fault;
+}
+
 export const coreWorker: CoreWorker = {
   async start(threads, allowRelaxed) {
     core = await load(threads, allowRelaxed);
@@ -65,7 +75,7 @@ export const coreWorker: CoreWorker = {
     try {
       return exchange(fields);
     } catch (cause) {
-      throw new Error(lastWords || String(cause));
+      throw new Error(lastWords || explain(String(cause)));
     }
   },
 };
