@@ -81,6 +81,27 @@ test("work survives a reload, a link and another tab", async () => {
   expect(saved.sort()).toEqual(["// mine in the first tab", "// mine in the second tab"]);
 });
 
+test("a tab that lists the drafts, or only looks, loses no other tab's edit", async () => {
+  const page = await site.open({ state });
+  await append(page, "// mine");
+  const other = await page.context().newPage();
+  await other.goto(site.server.url);
+  await append(other, " there");
+  await other.reload();
+  await textWith(textbox(other, "Source"), "// mine there");
+
+  await passRow(page, "canonicalize").click();
+  await page.getByTitle("Examples and your work").click();
+  await button(page, "Close").click();
+  await append(page, " here");
+  await page.getByTitle("Examples and your work").click();
+  const cards = page.locator(".card", { hasText: "Edited" });
+  await cards.nth(1).waitFor();
+  expect(await cards.count()).toBe(2);
+  await cards.nth(1).click();
+  await textWith(textbox(page, "Source"), "// mine there");
+});
+
 test("Back and Forward move between passes, and undo no edit", async () => {
   const page = await site.open({ state });
   await passRow(page, "canonicalize").click();

@@ -1,5 +1,5 @@
-import { button, openExample, screenshot, textWith, usePage } from "../support/browser.js";
-import { squares } from "../support/programs.js";
+import { button, openExample, screenshot, textbox, textWith, usePage } from "../support/browser.js";
+import { ADD_ZERO, ENDLESS, squares } from "../support/programs.js";
 
 const site = usePage();
 
@@ -59,4 +59,41 @@ test("a run shows progress, and can be cancelled", async () => {
   await screenshot(page, "progress");
   await button(page, "Cancel").click();
   expect(await textWith(page.getByLabel("Results"), "Cancelled.")).not.toContain("Decrypted");
+});
+
+test("a comma in one field does not spill into the next argument", async () => {
+  const source = "func.func @main(%x: tensor<2xi8>, %y: i8) -> i8 { return %y : i8 }";
+  const page = await site.open({ state: { source, mode: "clear", view: { panel: "run" } } });
+  await page.getByLabel(/%x/).fill("1, 2");
+  await page.getByLabel(/%y/).fill("5");
+  await button(page, "Run").click();
+  expect(await page.getByLabel("Clear result 1").textContent()).toBe("5");
+});
+
+test("an endless export or check holds up no later compile", async () => {
+  const page = await site.open({
+    state: { source: ENDLESS, pipeline: "cse", mode: "clear", view: { panel: "problems" } },
+  });
+  await button(page, "Export").click();
+  await button(page, "Jest test").click();
+  await button(page, "Close").click();
+  await button(page, "Check passes").click();
+  await button(page, "Cancel the check").waitFor();
+  await textbox(page, "Source").press("Control+a");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.insertText(ADD_ZERO);
+  expect(await textWith(textbox(page, "IR"), "arith.muli")).not.toContain("cf.br");
+});
+
+test("a verdict goes when its inputs change", async () => {
+  const page = await site.open({
+    state: { source: ADD_ZERO, pipeline: "cse", view: { panel: "problems" } },
+  });
+  await button(page, "Check passes").click();
+  await page.getByText("The same answer").waitFor();
+  await button(page, /^Inputs/).click();
+  await page.getByLabel(/%x/).fill("7");
+  await button(page, /^Problems/).click();
+  await button(page, "Check passes").waitFor();
+  expect(await page.getByText("The same answer").count()).toBe(0);
 });

@@ -9,7 +9,7 @@ const site = usePage();
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it is meant to look like one.
 const NAME = "<img src=x>'$(touch marker)`touch marker`${process.exit(3)}";
 const state = {
-  source: `func.func @"${NAME}"(%x: i8) -> i8 attributes {note = "\\\\n"} {\n  %y = arith.addi %x, %x : i8 // ${NAME}\n  return %y : i8\n}\nfunc.func @other() { return }`,
+  source: `func.func @"${NAME}"(%x: i8) -> i8 attributes {note = "\\\\n"} {\n  %y = arith.addi %x, %x : i8 // \x1b[201~\x03${NAME}\n  return %y : i8\n}\nfunc.func @other() { return }`,
   pipeline: "canonicalize",
   entry: NAME,
   inputs: "[21]",
@@ -46,6 +46,7 @@ test("the exported commands and test run as they stand", async () => {
   await button(page, "Export").click();
   const bash = async (form) =>
     execFileSync("bash", { input: await exported(page, form), cwd: project, encoding: "utf8" });
+  expect(await exported(page, "Run command")).not.toMatch(/(?!\n)\p{Cc}/u);
   expect(await bash("Run command")).toBe("[42]\n");
   expect(await bash("Compile command")).toContain(NAME);
 

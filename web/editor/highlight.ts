@@ -14,6 +14,7 @@ const TOKENS = {
     /"(?:[^"\\\n]|\\.)*"|#[\w.]+|\b(?:0x[\da-fA-F]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?|true|false)\b/,
   value: /[%^@][\w$.-]+(?:#\d+)?/,
   type: /![\w.]+|\b(?:tensor|vector|memref|complex|tuple)(?=<)|(?:\b|(?<=[\d?]x))(?:[su]?i\d+|b?f\d+|index)\b/,
+  arrow: /->/,
   keyword:
     /\b(?:Pattern|Constraint|Rewrite|Conversion|Override|let|replace|erase|rewrite|with|benefit|legal|illegal|convert|reinstantiate|dismissing|keeping|materialize|apply)\b(?![-=])/,
 };

@@ -36,6 +36,7 @@ export const theme = EditorView.theme({
   ".comment": { color: "var(--muted)", fontStyle: "italic" },
   ".op": { color: "var(--syntax-op)" },
   ".keyword": { color: "var(--syntax-op)", fontWeight: "600" },
+  ".arrow": { whiteSpace: "pre" },
   ".value": { color: "var(--syntax-value)" },
   ".type": { color: "var(--syntax-type)" },
   ".literal": { color: "var(--syntax-literal)" },

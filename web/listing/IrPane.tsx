@@ -68,9 +68,12 @@ function Comparison(): JSX.Element {
 
 function Body(): JSX.Element {
   if (recording.error) {
+    const stopped = diagnostics.value[0]?.code === "engine";
     return (
       <div class="padded scrolling">
-        <p class="lead">The source cannot be read yet.</p>
+        <p class="lead">
+          {stopped ? "The compiler is not running." : "The source cannot be read yet."}
+        </p>
         <DiagnosticList diagnostics={diagnostics.value} />
       </div>
     );

@@ -1,26 +1,29 @@
-import { computed, signal } from "@preact/signals";
+import { effect, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { type Answer, type Check, formatValues, type Inspection } from "toroscope";
 import { inputText } from "../run/inputs.js";
-import { plural } from "../shell/format.js";
 import { diagnostics, goTo, passes, recording } from "../state/pipeline.js";
-import { work } from "../state/work.js";
+import { wholeWork, work } from "../state/work.js";
 import { DiagnosticList } from "./Diagnostics.js";
 import { StepLink } from "./links.js";
 
-const latest = signal<
-  { of: Inspection; running?: AbortController; check?: Check; error?: Error } | undefined
->(undefined);
-const current = computed(() => (latest.value?.of === recording.value ? latest.value : undefined));
+const latest = signal<{ running?: AbortController; check?: Check; error?: Error }>({});
+
+// A verdict holds for one program and its inputs, and a check keeps the next compile waiting.
+effect(() => {
+  void wholeWork.value;
+  latest.peek().running?.abort();
+  latest.value = {};
+});
 
 async function checkPasses(of: Inspection): Promise<void> {
   const running = new AbortController();
-  latest.value = { of, running };
+  latest.value = { running };
   try {
     const options = { entry: work.entry, inputs: await inputText(), signal: running.signal };
-    latest.value = { of, check: await of.check(options) };
+    latest.value = { check: await of.check(options) };
   } catch (error) {
-    latest.value = running.signal.aborted ? undefined : { of, error: error as Error };
+    latest.value = running.signal.aborted ? {} : { error: error as Error };
   }
 }
 
@@ -31,8 +34,8 @@ function Verdict({ check: { culprit, stages } }: { check: Check }): JSX.Element 
   const first = stages.find(({ verdict }) => verdict === "same");
   const ran = stages.filter(({ verdict }) => verdict === "same").length;
   if (!first) return <p class="fault">No stage runs: {stages[0]?.message}</p>;
-  if (!culprit)
-    return <p class="good">The same answer at all {plural(ran, "stage")} that can run.</p>;
+  if (!culprit && ran === 1) return <p>Only one stage can run, so there is nothing to compare.</p>;
+  if (!culprit) return <p class="good">The same answer at all {ran} stages that can run.</p>;
   return (
     <p class="verdict">
       <span class="badge error">wrong</span> The first rewrite that changes the answer is{" "}
@@ -46,14 +49,14 @@ function Verdict({ check: { culprit, stages } }: { check: Check }): JSX.Element 
 
 function CheckPasses(): JSX.Element {
   const inspection = recording.value;
-  const { running, check, error } = current.value ?? {};
+  const { running, check, error } = latest.value;
   return (
     <section>
       <h3>Do the passes keep the answer?</h3>
       <p class="row">
         <button
           type="button"
-          disabled={!inspection}
+          disabled={!inspection || recording.loading}
           onClick={() => (running ? running.abort() : inspection && checkPasses(inspection))}
         >
           {running ? "Cancel the check" : "Check passes"}

@@ -30,7 +30,11 @@ export function splitInputs(text: string): string[] {
   return items;
 }
 
-export const joinInputs = (items: string[]): string => `[${items.join(", ")}]`;
+/** A bare `1, 2` gets its brackets, or it would spill into the next argument. */
+const enclosed = (item: string): string =>
+  splitInputs(`[${item}]`).length > 1 ? `[${item}]` : item;
+
+export const joinInputs = (items: string[]): string => `[${items.map(enclosed).join(", ")}]`;
 
 function filled({ shape, kind }: Port, scalar: () => Input): string {
   const sizes = [...shape.map((size) => size ?? DYNAMIC_SIZE), ...(kind === "complex" ? [2] : [])];

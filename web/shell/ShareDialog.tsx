@@ -41,14 +41,14 @@ export const sharedForm = signal<keyof typeof FORMS | undefined>(undefined);
 const exported = resource(() => {
   const [form, state, given] = [sharedForm.value, currentState(), wholeWork.value];
   if (!form) return undefined;
-  async function produce(): Promise<string> {
+  async function produce(superseded: AbortSignal): Promise<string> {
     if (form === "link") return pageAddress() + (await encodeLink(state));
     const complete = { ...given, inputs: await inputText() };
     return form === "opt" || form === "run"
       ? commandLine(complete, form)
-      : jestTest(await compiler(), complete);
+      : jestTest(await compiler(), { ...complete, signal: superseded });
   }
-  return async () => ({ form, text: await produce() });
+  return async (superseded) => ({ form, text: await produce(superseded) });
 });
 
 export function ShareDialog({ form }: { form: keyof typeof FORMS }): JSX.Element {
@@ -83,6 +83,7 @@ export function ShareDialog({ form }: { form: keyof typeof FORMS }): JSX.Element
         class="export"
         aria-label={FORMS[form].label}
         readOnly
+        placeholder="Preparing…"
         rows={form === "link" ? 5 : 16}
         value={exported.error?.message ?? text.slice(0, MAX_PREVIEW)}
         onFocus={(event) => event.currentTarget.select()}

@@ -2,8 +2,13 @@
 import { formatValues, type Toroscope } from "toroscope";
 import type { Work } from "../state/work.js";
 
-// In single quotes a shell reads nothing but the closing quote.
-const quoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+const spelt = (control: string): string =>
+  `'$'\\x${control.charCodeAt(0).toString(16).padStart(2, "0")}''`;
+
+// In single quotes a shell reads nothing but the closing quote. The terminal that it is pasted
+// into would still obey a control character, which could end the paste and drop the open quote.
+const quoted = (text: string): string =>
+  `'${text.replaceAll("'", `'\\''`).replace(/(?!\n)(?=\p{ASCII})\p{Cc}/gu, spelt)}'`;
 
 export function commandLine(work: Work, command: "opt" | "run"): string {
   const settings = command === "run" ? (["mode", "entry", "seed", "inputs"] as const) : [];
@@ -20,7 +25,9 @@ export function commandLine(work: Work, command: "opt" | "run"): string {
 const literal = (text: string): string =>
   `\`${text.replace(/[\\`]|\$(?=\{)/g, "\\$&").replaceAll("\r", "\\r")}\``;
 
-async function compileAssertion(engine: Toroscope, { source, ...work }: Work): Promise<string> {
+type Job = Work & { signal: AbortSignal };
+
+async function compileAssertion(engine: Toroscope, { source, ...work }: Job): Promise<string> {
   try {
     const { ir } = await engine.compile(source, work);
     return `const { ir } = await engine.compile(source, options);\n  expect(ir).toBe(${literal(ir)});`;
@@ -31,7 +38,7 @@ async function compileAssertion(engine: Toroscope, { source, ...work }: Work): P
 }
 
 /** Expects what a simulation gives, which costs no keys. Empty if the program does not run. */
-async function runTest(engine: Toroscope, { source, ...work }: Work): Promise<string> {
+async function runTest(engine: Toroscope, { source, ...work }: Job): Promise<string> {
   const quick = {
     ...work,
     seed: undefined,
@@ -54,7 +61,7 @@ test("runs", async () => {
 `;
 }
 
-export async function jestTest(engine: Toroscope, work: Work): Promise<string> {
+export async function jestTest(engine: Toroscope, work: Job): Promise<string> {
   return `const { createToroscope, formatValues } = require("toroscope");
 
 const source = ${literal(work.source)};

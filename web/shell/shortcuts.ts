@@ -26,7 +26,8 @@ const TYPING =
   "input:not([type=range], [type=checkbox]), textarea, select, [contenteditable]:not([aria-readonly]), dialog *";
 
 export function onKeyDown(event: KeyboardEvent): void {
-  const modified = event.ctrlKey || event.metaKey;
+  // On many keyboards a bracket needs AltGr, which Windows reports as Ctrl and Alt.
+  const modified = (event.ctrlKey && !event.altKey) || event.metaKey;
   const typing = (event.composedPath()[0] as Element).matches?.(TYPING);
   const action = modified ? event.key === "Enter" && startRun : !typing && KEYS[event.key];
   if (!action) return;

@@ -1,9 +1,9 @@
 /** Saved work, in IndexedDB. Each edited document is a draft of its own, so none replaces another. */
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import { createStore, del, get, set, update, values } from "idb-keyval";
 import type { LinkState } from "toroscope";
 import { alertText } from "./notices.js";
-import { currentState, document, newId } from "./work.js";
+import { currentState, document, load, newId, type Work, wholeWork } from "./work.js";
 
 export interface Draft {
   version: 1;
@@ -19,6 +19,9 @@ const SET_ASIDE = "toroscope-unwritten ";
 /** As this tab last read or wrote them, the latest first. */
 export const drafts = signal<Draft[]>([]);
 
+/** The version of the open draft that this tab read or wrote, which `drafts` may have moved past. */
+let basis: { id: string; savedAt: number; work: Work } | undefined;
+
 /** Writes that have begun and not ended. */
 const unwritten = new Set<Write>();
 
@@ -32,7 +35,10 @@ async function write({ draft, after }: Write): Promise<void> {
   let displaced: Draft | undefined;
   const replace = (stored?: Draft): Draft => {
     const isOurs = stored?.savedAt === after || stored?.savedAt === draft.savedAt;
-    if (stored && !isOurs) displaced = { ...stored, id: newId() };
+    if (!stored || isOurs) return draft;
+    // Only the view has changed here, which is no reason to displace an edit.
+    if (draft.savedAt === after) return stored;
+    displaced = { ...stored, id: newId() };
     return draft;
   };
   await update(draft.id, replace, store);
@@ -52,7 +58,7 @@ async function finishSetAside(): Promise<void> {
   for (const key of Object.keys(localStorage).filter((name) => name.startsWith(SET_ASIDE))) {
     const { draft, begun } = JSON.parse(localStorage[key]);
     const stored = (await get<Draft>(draft.id, store))?.savedAt;
-    await write({ draft, after: begun.includes(stored) ? stored : undefined });
+    await write({ draft, after: begun.includes(stored) ? stored : begun[0] });
     localStorage.removeItem(key);
   }
 }
@@ -70,12 +76,24 @@ export async function deleteDraft(id: string): Promise<void> {
   drafts.value = drafts.value.filter((draft) => draft.id !== id);
 }
 
+export function loadDraft({ id, title, savedAt, state }: Draft, view = state.view): void {
+  batch(() => {
+    load({ id, title, edited: true }, { ...state, view });
+    basis = { id, savedAt, work: wholeWork.peek() };
+  });
+}
+
 export async function saveDraft(): Promise<void> {
   const { id, title } = document.peek();
-  const known = drafts.peek().find((draft) => draft.id === id);
-  const draft: Draft = { version: 1, id, title, savedAt: Date.now(), state: currentState() };
+  const work = wholeWork.peek();
+  const known = basis?.id === id ? basis : undefined;
+  // The time also names the version, so each edit has its own.
+  const savedAt =
+    known?.work === work ? known.savedAt : Math.max(Date.now(), (known?.savedAt ?? 0) + 1);
+  basis = { id, savedAt, work };
+  const draft: Draft = { version: 1, id, title, savedAt, state: currentState() };
   const pending = { draft, after: known?.savedAt };
-  drafts.value = [draft, ...drafts.peek().filter((other) => other !== known)];
+  drafts.value = [draft, ...drafts.peek().filter((other) => other.id !== id)];
   unwritten.add(pending);
   try {
     await write(pending);

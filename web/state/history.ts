@@ -9,6 +9,7 @@ import {
   type Draft,
   drafts,
   hasUnwritten,
+  loadDraft,
   readDrafts,
   saveDraft,
   setAsideUnwritten,
@@ -89,9 +90,6 @@ export function openDocument(title: string, state: LinkState, keep = false): voi
   pushEntry(() => loadNew(title, state, keep));
 }
 
-const loadDraft = ({ id, title, state }: Draft, view = state.view): void =>
-  load({ id, title, edited: true }, { ...state, view });
-
 export const openDraft = (draft: Draft): void => pushEntry(() => loadDraft(draft));
 
 function loadDefault(): void {
@@ -111,11 +109,15 @@ async function restore(): Promise<void> {
   if (draft) return loadDraft(draft, entry?.view);
   if (state) return load({ ...entry, edited: false }, { ...state, view: entry.view });
   if (!isLink(location.hash)) return loadDefault();
-  try {
-    loadNew(entry?.title ?? "Shared link", await decodeLink(location.hash));
-  } catch (error) {
-    alertText.value = `Could not open the link: ${(error as Error).message}.`;
+  const { hash } = location;
+  const linked = await decodeLink(hash).catch((error: Error) => error);
+  // The user has gone elsewhere while it was being unpacked.
+  if (location.hash !== hash) return;
+  if (linked instanceof Error) {
+    alertText.value = `Could not open the link: ${linked.message}.`;
     loadDefault();
+  } else {
+    loadNew(entry?.title ?? "Shared link", linked);
   }
   history.replaceState(currentEntry(), "");
 }

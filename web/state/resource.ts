@@ -27,6 +27,7 @@ export function resource<T>(describe: () => Job<T> | undefined): Resource<T> {
         queueMicrotask(() => {
           stop?.();
           stop = undefined;
+          request(undefined);
         }),
     },
   );

@@ -5,7 +5,7 @@ import * as v from "valibot";
 
 export type Work = Required<Omit<LinkState, "view">>;
 
-const count = v.fallback(v.pipe(v.number(), v.integer(), v.minValue(0)), 0);
+const count = v.fallback(v.pipe(v.number(), v.safeInteger(), v.minValue(0)), 0);
 const text = v.fallback(v.string(), "");
 const oneOf = <const T extends string>(first: T, ...others: T[]) =>
   v.fallback(v.picklist([first, ...others]), first);

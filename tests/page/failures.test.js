@@ -1,0 +1,50 @@
+// What a visitor sees when the browser or the host lets the page down.
+import { readFileSync } from "node:fs";
+import { button, startPlainServer, textbox, textWith, usePage } from "../support/browser.js";
+
+const site = usePage();
+
+test.each([
+  [
+    "WebAssembly file is missing",
+    (request, response) => request.url.endsWith(".wasm") && response.writeHead(404).end(),
+  ],
+  [
+    "lacks WebAssembly SIMD",
+    (request, response) => {
+      const [worker] = /assets\/worker-browser.*/.exec(request.url) ?? [];
+      if (!worker) return false;
+      response.setHeader("Content-Type", "text/javascript");
+      return response.end(
+        `WebAssembly.validate = () => false;${readFileSync(`dist/page/${worker}`)}`,
+      );
+    },
+  ],
+])("the page says: %s", async (message, handle) => {
+  const server = await startPlainServer("dist/page", handle);
+  try {
+    const page = await site.open({ url: server.url });
+    expect(await textWith(page.locator(".ir-pane"), message)).toContain("compiler is not running");
+    await page.context().close();
+    // The browser logs the failed request.
+    site.faults.length = 0;
+  } finally {
+    server.stop();
+  }
+});
+
+test("the deepest regions compile, and endless recursion in them is named", async () => {
+  const source = `func.func @main(%c: i1) {
+    ${"scf.if %c {\n".repeat(250)} func.call @main(%c) : (i1) -> () ${"}\n".repeat(250)}
+    return
+  }`;
+  const view = { stage: 1e300, step: 2 ** 32, op: 2 ** 40, constructor: 1 };
+  const page = await site.open({
+    state: { source, pipeline: "cse,canonicalize", mode: "clear", inputs: "[1]", view },
+  });
+  await textWith(textbox(page, "IR"), "func.func");
+  await button(page, "Run").click();
+  expect(await textWith(page.getByLabel("Results"), "error")).toContain(
+    "is the recursion endless?",
+  );
+});
