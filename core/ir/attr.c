@@ -141,10 +141,6 @@ Attr *integer_array_attr(Context *context, Type *type, const int64_t *values, ui
   return array;
 }
 
-Attr *symbol_ref_attr(Context *context, Name *name) {
-  return intern_attr(context, &(Attr){.kind = ATTR_SYMBOL_REF, .names = &name, .count = 1});
-}
-
 Attr *dialect_attr(Context *context, const AttrDef *def, const int64_t *integers, uint32_t count) {
   return intern_attr(
       context, &(Attr){.kind = ATTR_DIALECT, .def = def, .integers = integers, .count = count});

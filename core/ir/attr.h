@@ -84,7 +84,6 @@ Attr *type_attr(Context *context, Type *type);
 Attr *array_attr(Context *context, Attr *const *items, uint32_t count);
 // `[1 : T, 2 : T]`
 Attr *integer_array_attr(Context *context, Type *type, const int64_t *values, uint32_t count);
-Attr *symbol_ref_attr(Context *context, Name *name);
 Attr *dialect_attr(Context *context, const AttrDef *def, const int64_t *integers, uint32_t count);
 
 // An integer or a float. False for NULL.
