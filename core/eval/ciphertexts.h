@@ -24,6 +24,8 @@ Control *eval_control(const Eval *eval);
 // Keyswitches or bootstraps, as the key's kind says: see tfhe/evaluate.h.
 bool eval_apply_key(Eval *eval, uint32_t key, uint64_t *out, const uint64_t *in, uint32_t count,
                     TfheTables tables);
+// For `TfheTables.salts`: no other execution gets the same. They last as scratch does.
+const uint64_t *eval_salts(Eval *eval, uint32_t count);
 // Reports why a kernel gave up, and returns false.
 bool eval_kernel_failed(Eval *eval);
 

@@ -97,3 +97,8 @@ static inline uint64_t derive_key(uint64_t key, uint64_t number) {
   word = (word ^ word >> 27) * UINT64_C(0x94D049BB133111EB);
   return word ^ word >> 31;
 }
+
+// A key that is new at each call, and the same on any number of threads.
+static inline uint64_t draw_key(Eval *eval) {
+  return derive_key(eval->lineage.key, eval->lineage.draws++);
+}

@@ -64,6 +64,7 @@ static void wave_task(void *data, uint32_t task, uint32_t worker) {
   const Job *job = data;
   Eval *eval = worker_eval(job, worker);
   const uint32_t *starts = job->wave->batch_starts.items;
+  eval->lineage = job->lineage;
   if (eval_poll(eval))
     run_batch_of_steps(eval, job->wave + starts[task], starts[task + 1] - starts[task]);
 }
@@ -88,7 +89,9 @@ static bool spread(Eval *eval, Job *job, uint32_t task_count, PoolTask *task) {
 
 bool run_wave(Eval *eval, Step *wave) {
   eval->step = wave;
-  return spread(eval, &(Job){.wave = wave}, wave->batch_starts.count - 1, wave_task);
+  Job job = {.wave = wave, .lineage = eval->lineage};
+  job.lineage.key = draw_key(eval);
+  return spread(eval, &job, wave->batch_starts.count - 1, wave_task);
 }
 
 static bool spread_iterations(Eval *eval, Job *job, uint64_t first) {
@@ -110,7 +113,7 @@ static bool is_worth_spreading(const Eval *eval, uint64_t finished, uint64_t lef
 
 bool eval_parallel(Eval *eval, uint64_t count, Iteration iteration, void *data) {
   Job job = {.iteration = iteration, .data = data, .count = count, .lineage = eval->lineage};
-  job.lineage.key = derive_key(eval->lineage.key, eval->lineage.draws++);
+  job.lineage.key = draw_key(eval);
   Lineage afterwards = eval->lineage;
   uint64_t work_before = eval->work;
   bool done = true;

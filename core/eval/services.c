@@ -24,9 +24,15 @@ void eval_count(Eval *eval, uint64_t bootstraps, uint64_t keyswitches) {
 TfheStream *eval_noise(Eval *eval, TfheStream *stream) {
   if (eval_mode(eval) == RUN_CLEAR)
     return NULL;
-  tfhe_stream_open(stream, &eval->machine->noise_seed, TFHE_FOR_SIMULATION,
-                   derive_key(eval->lineage.key, eval->lineage.draws++));
+  tfhe_stream_open(stream, &eval->machine->noise_seed, TFHE_FOR_SIMULATION, draw_key(eval));
   return stream;
+}
+
+const uint64_t *eval_salts(Eval *eval, uint32_t count) {
+  uint64_t key = draw_key(eval), *salts = eval_scratch(eval, count * sizeof *salts);
+  for (uint32_t i = 0; i < count; i++)
+    salts[i] = derive_key(key, i);
+  return salts;
 }
 
 // Only the first failure of a run is reported: the others may be its consequences.

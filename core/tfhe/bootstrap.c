@@ -27,6 +27,14 @@ static uint32_t switched_body(const TfheRotation *rotation, const TfheKeySpec *s
   return word_to_power(body >> dropped << dropped, spec->ring);
 }
 
+// Adds the salt's bits to the body, each as one unit of the last digit, which is no more than the
+// decomposition rounds away. Other digits give another mask, and so other digits from then on.
+static void add_salt(double *body, uint64_t salt, TfheDecomposition decomposition) {
+  uint32_t bits = MIN(decomposition.levels * decomposition.base_log, 48);
+  for (; salt; salt >>= 1, body++)
+    *body = torus_from_word(torus_to_word(*body) + ((salt & 1) << (64 - bits)));
+}
+
 // The tables, interleaved and divided by X^body.
 static void start_accumulator(const TfheRotation *rotation, const TfheKey *key) {
   const TfheKeySpec *spec = &key->spec;
@@ -42,6 +50,7 @@ static void start_accumulator(const TfheRotation *rotation, const TfheKey *key) 
                                         ((start + i) & size ? 0 - entry : entry));
     }
   }
+  add_salt(body + group, rotation->salt, spec->decomposition);
 }
 
 bool tfhe_blind_rotate(const TfheRotation *rotations, uint32_t count, const TfheKey *key,
@@ -82,7 +91,8 @@ static bool bootstrap_some(void *data, uint32_t first, uint32_t count) {
   for (size_t i = 0; i < count; i++)
     rotations[i] = (TfheRotation){accumulators + i * gadget_glwe_doubles(spec->ring),
                                   all->in + (first + i) * (spec->input_dimension + 1),
-                                  all->tables.words + (first + i) * all->tables.stride, outputs};
+                                  all->tables.words + (first + i) * all->tables.stride, outputs,
+                                  tfhe_salt(all->tables, first + i)};
   bool done = tfhe_blind_rotate(rotations, count, all->key, all->control);
   uint64_t *out = all->out + (size_t)first * outputs * (spec->output_dimension + 1);
   for (uint32_t i = 0; done && i < count * outputs; i++, out += spec->output_dimension + 1)

@@ -33,7 +33,14 @@ typedef struct {
   const uint64_t *words;
   uint32_t outputs;
   size_t stride; // words from one ciphertext's tables to the next's; 0 if all share them
+  // One for each input, or NULL for zeros. A lookup is deterministic, so equal ciphertexts would
+  // get equal noise, where the noise model has it independent. With different salts it is.
+  const uint64_t *salts;
 } TfheTables;
+
+static inline uint64_t tfhe_salt(TfheTables tables, size_t input) {
+  return tables.salts ? tables.salts[input] : 0;
+}
 
 // A table A has N words. With i = floor(phase * 2N), the result is A[i] for i < N, else -A[i - N].
 // Several outputs, TFHE_MAX_OUTPUTS at most, share one blind rotation, at a price: i is rounded

@@ -45,6 +45,7 @@ typedef struct {
   const uint64_t *input;
   const uint64_t *tables;
   uint32_t outputs;
+  uint64_t salt; // see TfheTables
   bool constant; // each table is one word, which stands for N equal ones
 } TfheRotation;
 

@@ -9,6 +9,7 @@ typedef struct {
   uint64_t *rest;      // if not NULL, the bit is subtracted from it, at the place that it came from
   uint64_t *extracted; // gets what is subtracted
   double *levels;      // if not NULL, gets the levels of the bit's circuit bootstrap
+  uint64_t salt;
 } Step;
 
 typedef struct {
@@ -59,9 +60,12 @@ static bool run_steps(void *data, uint32_t first, uint32_t count) {
   for (size_t i = 0; i < count; i++) {
     tfhe_multiply(shifted + i * big, steps[i].source, UINT64_C(1) << steps[i].shift, big);
     shifted[(i + 1) * big - 1] += UINT64_C(1) << 62;
-    rotations[i] = (TfheRotation){
-        steps[i].levels ? steps[i].levels : accumulators + i * glwe, switched + i * small,
-        tables[i], sign_tables(tables[i], &steps[i], lookups->keys->circuit), .constant = true};
+    rotations[i] = (TfheRotation){steps[i].levels ? steps[i].levels : accumulators + i * glwe,
+                                  switched + i * small,
+                                  tables[i],
+                                  sign_tables(tables[i], &steps[i], lookups->keys->circuit),
+                                  steps[i].salt,
+                                  .constant = true};
   }
   bool done = tfhe_keyswitch_batch(switched, shifted, count, lookups->keys->keyswitch) &&
               tfhe_blind_rotate(rotations, count, lookups->keys->bootstrap, lookups->control);
@@ -81,12 +85,18 @@ static uint32_t plan_round(const Lookups *lookups, uint32_t inputs, uint32_t rou
     uint32_t modulus = residues->moduli[i % residues->count], bits = tfhe_ceil_log2(modulus);
     bool tight = tfhe_field_is_tight(modulus);
     uint64_t *rest = lookups->rests + i * words, *lowest = lookups->extracted + 2 * i * words;
+    // Distinct for each of an input's rotations, which may be of equal ciphertexts too.
+    uint64_t salt = tfhe_salt(lookups->tables, i / residues->count) +
+                    2 * ((uint64_t)round * residues->count + i % residues->count);
     if (round < bits)
-      *next++ = (Step){rest, bits - 1 - round, round + 1 < bits ? rest : NULL,
+      *next++ = (Step){rest,
+                       bits - 1 - round,
+                       round + 1 < bits ? rest : NULL,
                        round ? lowest + words : lowest,
-                       tight && round == 0 ? NULL : field + round * glwe};
+                       tight && round == 0 ? NULL : field + round * glwe,
+                       salt};
     if (tight && round == 1)
-      *next++ = (Step){lowest, bits - 1, .levels = field};
+      *next++ = (Step){lowest, bits - 1, .levels = field, .salt = salt + 1};
     field += bits * glwe;
   }
   return (uint32_t)(next - lookups->steps);
@@ -145,6 +155,7 @@ bool tfhe_wop_lookup(uint64_t *out, const uint64_t *in, uint32_t count,
   for (size_t first = 0; done && first < count; first += group) {
     lookups.out = out + first * tables.outputs * lookups.words;
     lookups.tables.words = tables.words + first * tables.stride;
+    lookups.tables.salts = tables.salts ? tables.salts + first : NULL;
     done = look_up_group(&lookups, in + first * residues->count * lookups.words,
                          (uint32_t)MIN(group, count - first));
   }

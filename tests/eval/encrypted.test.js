@@ -138,3 +138,29 @@ test.each(["encrypted", "simulate"])("probes decode and measure in mode %s", asy
     expect(Math.abs(noise)).toBeLessThan(probe.budget / 4);
   }
 });
+
+describe("lookups of ciphertexts that happen to be equal get unrelated noise", () => {
+  test.each([3, 9])("at %i bits", async (bits) => {
+    const [type, table] = [`tensor<8x!FHE.eint<${bits}>>`, `tensor<${2 ** bits}xi64>`];
+    const source = `func.func @main(%x: ${type}, %y: ${type}, %t: ${table}) -> (${type}, ${type}) {
+      %xy = "FHELinalg.add_eint"(%x, %y) : (${type}, ${type}) -> ${type}
+      %yx = "FHELinalg.add_eint"(%y, %x) : (${type}, ${type}) -> ${type}
+      %a = "FHELinalg.apply_lookup_table"(%xy, %t) : (${type}, ${table}) -> ${type}
+      %b = "FHELinalg.apply_lookup_table"(%yx, %t) : (${type}, ${table}) -> ${type}
+      return %a, %b : ${type}, ${type}
+    }`;
+    const inputs = [values(8), values(8), values(2 ** bits)];
+    const options = { pipeline: "fhe-pipeline{encoding=native}", inputs, seed: 1, probes: true };
+    const { probes, outputs } = await engine.run(source, options);
+    const [a, b] = [4, 5].map((line) =>
+      probes
+        .findLast((probe) => probe.line === line && probe.samples.length)
+        .samples.map(({ noise }) => noise),
+    );
+    expect(outputs[0]).toEqual(outputs[1]);
+    // About 1.4 for independent noise, and 0 for the same.
+    expect(Math.hypot(...a.map((noise, i) => noise - b[i])) / Math.hypot(...a)).toBeGreaterThan(
+      0.5,
+    );
+  });
+});

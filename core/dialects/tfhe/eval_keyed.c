@@ -75,11 +75,12 @@ static bool allocate_outputs(Eval *eval, const Op *op, Batch *batch, Datum *resu
   return true;
 }
 
-static bool run_kernel(Eval *eval, const Batch *batch) {
+static bool run_kernel(Eval *eval, Batch *batch) {
   const KeyedOp *keyed = batch->keyed;
   if (batch->in_words != keyed->input_dimension + 1)
     return eval_error(eval, "takes ciphertexts of %zu words, but its key is for %u",
                       batch->in_words, keyed->input_dimension + 1);
+  batch->tables.salts = eval_salts(eval, batch->count);
   if (!is_wop(keyed->operation))
     return eval_apply_key(eval, keyed->key, batch->out, batch->in, batch->count, batch->tables);
   TfheWopKeys keys = {eval_key(eval, keyed->keyswitch), eval_key(eval, keyed->key),
