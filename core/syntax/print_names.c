@@ -225,24 +225,9 @@ void name_values(Printer *printer, Op *root) {
   free_namer(&namer);
 }
 
-static const PrintedName *find_name(const Printer *printer, const Value *value) {
+const PrintedName *printed_name(const Printer *printer, const Value *value) {
   if (value->scratch >= printer->names.count)
     return NULL;
   const PrintedName *name = &printer->names.items[value->scratch];
   return name->value == value ? name : NULL;
-}
-
-static void name_on_demand(Printer *printer, const Value *value) {
-  Namer namer = {printer, .region_count = 1};
-  if (value->op)
-    name_results(&namer, value->op);
-  else if (value->block)
-    name_block(&namer, value->block, 0);
-  free_namer(&namer);
-}
-
-const PrintedName *printed_name(Printer *printer, const Value *value) {
-  if (UNLIKELY(printer->names_on_demand) && !find_name(printer, value))
-    name_on_demand(printer, value);
-  return find_name(printer, value);
 }

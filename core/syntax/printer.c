@@ -109,10 +109,6 @@ static void print_block_ops(Printer *printer, Block *block, unsigned flags) {
 enum { SHOW_EMPTY_BLOCK = 4 };
 
 void print_region(Printer *printer, Region *region, unsigned flags) {
-  if (printer->options.skip_regions) {
-    print_string(printer, "{...}");
-    return;
-  }
   const char *outer_dialect = printer->default_dialect;
   printer->default_dialect = region->op ? region->op->info->def->default_dialect : NULL;
   buffer_char(printer->out, '{');
@@ -323,18 +319,5 @@ void print_module(Buffer *out, Context *context, Op *module, const PrintOptions 
     buffer_char(out, '\n');
   }
   insert_aliases(&printer, start, first_span);
-  end(&printer);
-}
-
-void print_op(Buffer *out, Context *context, Op *op, const PrintOptions *options) {
-  Printer printer = begin(out, context, options);
-  printer.names_on_demand = printer.options.stable_names;
-  if (!printer.names_on_demand) {
-    Op *root = op;
-    while (op_parent(root) && (!op_has_trait(root, ISOLATED) || root->operand_count))
-      root = op_parent(root);
-    name_values(&printer, root);
-  }
-  print_one_op(&printer, op);
   end(&printer);
 }

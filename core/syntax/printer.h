@@ -20,18 +20,14 @@ typedef struct {
   bool stable_names;
   // The IR may not verify: an op that fails `verify_op` quietly takes the generic form.
   bool unverified;
-  bool skip_regions; // each prints as `{...}`
   // If not 0, dense elements past this many print as `dense<"...">`, which cannot be read back.
   uint32_t element_limit;
   OpSpans *spans; // if not NULL, gets each printed op, in order of first line
 } PrintOptions;
 
-// A whole file: attribute aliases, the op, file metadata and a final newline.
+// A whole file: attribute aliases, the op, file metadata and a final newline. Uses the `scratch` of
+// values and blocks.
 void print_module(Buffer *out, Context *context, Op *module, const PrintOptions *options);
-// One op, attached or not, with no aliases and no final newline. With `stable_names` this costs
-// only the op's own size; without, the values of the enclosing function are numbered first.
-// Both use the `scratch` of values and blocks.
-void print_op(Buffer *out, Context *context, Op *op, const PrintOptions *options);
 
 // --- For hooks. A hook starts right after the op's name, so it writes its own first space. Nothing
 // here adds a space unless its comment shows one. A hook sees only ops that pass `verify_op`.

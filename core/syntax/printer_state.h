@@ -34,7 +34,6 @@ struct Printer {
   uint32_t indent;
   const char *default_dialect;
   VEC(PrintedName) names;
-  bool names_on_demand;     // values that have no name get their stable one when first printed
   VEC(Text) type_spellings; // by type id, where they may hold aliases
   AliasFamily maps, sets;
   Map alias_places; // Attr -> its place in its family
@@ -47,7 +46,7 @@ struct Printer {
 // Names the results of `root` and all that is in it.
 void name_values(Printer *printer, Op *root);
 // NULL for a value that is defined nowhere in the printed IR.
-const PrintedName *printed_name(Printer *printer, const Value *value);
+const PrintedName *printed_name(const Printer *printer, const Value *value);
 
 // --- printer.c
 

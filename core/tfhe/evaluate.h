@@ -20,9 +20,6 @@ void tfhe_add(uint64_t *out, const uint64_t *left, const uint64_t *right, size_t
 void tfhe_subtract(uint64_t *out, const uint64_t *left, const uint64_t *right, size_t words);
 void tfhe_negate(uint64_t *out, const uint64_t *in, size_t words);
 void tfhe_multiply(uint64_t *out, const uint64_t *in, uint64_t factor, size_t words);
-// out = addend + in * factor
-void tfhe_multiply_add(uint64_t *out, const uint64_t *addend, const uint64_t *in, uint64_t factor,
-                       size_t words);
 
 bool tfhe_keyswitch(uint64_t *out, const uint64_t *in, uint32_t count, const TfheKey *key,
                     Pool *pool, Control *control);

@@ -29,8 +29,3 @@ void tfhe_negate(uint64_t *out, const uint64_t *in, size_t words) {
 void tfhe_multiply(uint64_t *out, const uint64_t *in, uint64_t factor, size_t words) {
   combine(out, in, 0, in, factor, words);
 }
-
-void tfhe_multiply_add(uint64_t *out, const uint64_t *addend, const uint64_t *in, uint64_t factor,
-                       size_t words) {
-  combine(out, addend, 1, in, factor, words);
-}

@@ -46,10 +46,10 @@ static void bootstrap(Bench *bench, uint32_t count) {
   free(bootstrap_all(bench->party, bench->small, count, (TfheTables){bench->tables, 1}));
 }
 
-static void multiply_add(Bench *bench, uint32_t count) {
+static void multiply(Bench *bench, uint32_t count) {
   size_t words = bench->party->big->dimension + 1;
   for (uint32_t i = 0; i < count; i++)
-    tfhe_multiply_add(bench->big, bench->big, bench->big + (1 + i % 4) * words, i, words);
+    tfhe_multiply(bench->big, bench->big + (1 + i % 4) * words, i, words);
 }
 
 static void wop_lookup(Bench *bench, uint32_t count) {
@@ -119,7 +119,7 @@ static void bench_shape(Bench *bench, TfheParameters set) {
   sample(bench, "keyswitch, in a batch", keyswitch, TFHE_BATCH, switching);
   measure(bench, "bootstrap, alone", bootstrap, 1, tfhe_work_ms(rotating));
   sample(bench, "bootstrap, in a batch", bootstrap, TFHE_BATCH, rotating);
-  sample(bench, "multiply and add", multiply_add, 1000,
+  sample(bench, "multiply", multiply, 1000,
          (TfheWork){{[TFHE_UNIT_LEVELED_WORD] = party->big->dimension}});
   if (party->packing)
     bench_wop(bench);

@@ -26,7 +26,7 @@ static Fixture load(void) {
 
 static const char *op_text(Context *context, Op *op, PrintOptions options) {
   Buffer out = {0};
-  print_op(&out, context, op, &options);
+  print_module(&out, context, op, &options);
   return buffer_finish(&out, &context->arena).data;
 }
 
@@ -45,16 +45,6 @@ static void spans_count_the_alias_lines(void) {
   CHECK(memcmp(spans.items, expected, sizeof expected) == 0, "%.*s", TEXT_ARGS(out));
   VEC_FREE(&spans);
   buffer_free(&out);
-  context_destroy(f.context);
-}
-
-static void one_op_prints_alone(void) {
-  Fixture f = load();
-  check_contains(op_text(f.context, f.sum, (PrintOptions){0}), "%0 = arith.addi %arg0, %c1_i32");
-  check_contains(op_text(f.context, f.sum, (PrintOptions){.stable_names = true}),
-                 "%sum = arith.addi %x, %7");
-  check_contains(op_text(f.context, f.function, (PrintOptions){.skip_regions = true}),
-                 "affine_map<() -> ()>} {...}");
   context_destroy(f.context);
 }
 
@@ -101,7 +91,6 @@ static void types_and_attributes_parse_inside_other_text(void) {
 
 int main(void) {
   RUN_TEST(spans_count_the_alias_lines);
-  RUN_TEST(one_op_prints_alone);
   RUN_TEST(a_clone_does_not_take_the_name_of_its_original);
   RUN_TEST(broken_ir_takes_the_generic_form);
   RUN_TEST(types_and_attributes_parse_inside_other_text);

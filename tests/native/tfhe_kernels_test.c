@@ -51,8 +51,7 @@ static void leveled_ops_act_on_phases(void) {
   tfhe_multiply(x, x, (uint64_t)-7, words);
   tfhe_subtract(x, y, x, words);
   tfhe_negate(x, x, words);
-  tfhe_multiply_add(x, x, y, 3, words);
-  check_close(tfhe_phase(party->big, x), 0 - 7 * plain[0] - 5 * plain[1], 0x1p-55, "the sum");
+  check_close(tfhe_phase(party->big, x), 0 - 7 * plain[0] - 8 * plain[1], 0x1p-55, "the sum");
   free(x);
   free(plain);
   party_free(party);
