@@ -14,7 +14,7 @@ CFLAGS := -std=c11 -D_DEFAULT_SOURCE -Icore -Itests/native -pthread -MMD -MP -ff
 
 # variant NAME COMPILER FLAGS: objects and the core library under build/NAME.
 define variant
-build/$(1)/%.o: %.c
+build/$(1)/%.o: %.c Makefile
 	@mkdir -p $$(@D)
 	@$(2) $$(CFLAGS) $(3) -c $$< -o $$@
 -include $$(shell find build/$(1) -name '*.d' 2>/dev/null)

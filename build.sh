@@ -72,11 +72,17 @@ find_emscripten() {
   export EMCC
 }
 
-check_test_tools() {
-  has clang-22 || has clang || stop "the tests need clang with its sanitizers (Debian: apt install clang-22 libclang-rt-22-dev)"
-  has mlir-opt-22 || stop "the tests compare with mlir-opt-22 (Debian: apt install mlir-22-tools)"
-  has "${CHROMIUM:-chromium}" || stop "the tests drive Chromium (Debian: apt install chromium), or set CHROMIUM to its path"
-  has "${FIREFOX:-firefox-esr}" || stop "the tests drive Firefox (Debian: apt install firefox-esr), or set FIREFOX to its path"
+# The sanitizers, the oracle and two browsers. Only root on Debian gets them without being asked.
+install_test_tools() {
+  local missing=()
+  has clang-22 || missing+=(clang-22 libclang-rt-22-dev)
+  has mlir-opt-22 || missing+=(mlir-22-tools)
+  has "${CHROMIUM:-chromium}" || missing+=(chromium)
+  has "${FIREFOX:-firefox-esr}" || missing+=(firefox-esr)
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] && has apt-get && say "installing ${missing[*]}" && apt-get update -qq &&
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes "${missing[@]}" >&2 ||
+    stop "the tests need more programs. On Debian: sudo apt install ${missing[*]}"
 }
 
 build() {
@@ -96,7 +102,7 @@ serve)
   exec node dist/cli.js serve "$@"
   ;;
 test)
-  check_test_tools
+  install_test_tools
   build package page native-tests
   exec npm test --silent -- "$@"
   ;;

@@ -1,12 +1,15 @@
 // Passes and evaluation on whatever verifies. The first line, a comment, holds the inputs.
 #include "harness.h"
 
+static const char to_branches[] =
+    "convert-complex-to-pairs,linalg-generic-op-with-tensors-to-loops,for-loop-to-parallel,"
+    "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}";
+
 static const char *const pipelines[] = {
     "fhe-pipeline",
     "fhe-pipeline{encoding=crt}",
     "inline,canonicalize,cse,loop-invariant-code-motion,symbol-dce",
-    ("convert-complex-to-pairs,linalg-generic-op-with-tensors-to-loops,for-loop-to-parallel,"
-     "convert-scf-to-cf,reconcile-unrealized-casts,canonicalize{region-simplify=aggressive}"),
+    to_branches,
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -1,11 +1,9 @@
 // Our kernels behind the same calls as the Rust peer, for compare.mjs.
 #include "tfhe_harness.h"
 
-#include <emscripten.h>
-
 #define EXPORT(declaration)                                                                        \
   declaration;                                                                                     \
-  EMSCRIPTEN_KEEPALIVE declaration
+  __attribute__((used)) declaration
 
 typedef struct {
   Party *party;
