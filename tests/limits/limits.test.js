@@ -1,6 +1,7 @@
 // Each case is a process of its own, under a cap on memory and on processor time.
 import { spawnSync } from "node:child_process";
 import { deflateSync } from "node:zlib";
+import { squares } from "../support/programs.js";
 
 const CAPS = "ulimit -d 1000000; ulimit -t 20";
 
@@ -36,6 +37,12 @@ describe("past a limit, the refusal names it", () => {
       () => run(onIndex("%r = call @main(%n) : (index) -> index"), "[0]"),
       /:2:\d+: error: .*limit of 256 nested calls/,
     ],
+    ["rewrites", () => toroscope("", "opt", growsForEver), /error: .*within \d+ rewrites.*Grow/s],
+    [
+      "keys",
+      () => opt(squares(1), "fhe-pipeline{key-budget=1MiB}"),
+      /:3:\d+: error: .*key budget/s,
+    ],
     [
       "a link",
       () => toroscope("", "opt", linkHolding(" ".repeat(2 ** 26 + 1))),
@@ -45,6 +52,15 @@ describe("past a limit, the refusal names it", () => {
 
   const EMPTY_SQUARE = `%t = tensor.empty(%n, %n) : tensor<?x?xindex>
     %r = tensor.extract %t[%n, %n] : tensor<?x?xindex>`;
+
+  const growsForEver = linkHolding(
+    JSON.stringify({
+      source: '%x = "a.b"() : () -> i1 "a.f"(%x) : (i1) -> ()',
+      patterns:
+        'Pattern Grow => replace op<a.f>(x: Value) with op<a.f>(op<a.g>(x) -> (type<"i1">));',
+      allowUnregisteredDialects: true,
+    }),
+  );
 
   function linkHolding(text) {
     const data = deflateSync(text).toString("base64url");
