@@ -102,11 +102,22 @@ static inline uint64_t *keyswitch_all(Party *party, const uint64_t *in, uint32_t
   return out;
 }
 
+// As the evaluator gives them: a different one for each input.
+static inline uint64_t *new_salts(uint32_t count) {
+  uint64_t state = 0, *salts = allocate(count, sizeof *salts);
+  for (uint32_t i = 0; i < count; i++)
+    salts[i] = next_random(&state);
+  return salts;
+}
+
 static inline uint64_t *bootstrap_all(Party *party, const uint64_t *in, uint32_t count,
                                       TfheTables tables) {
   uint64_t *out = new_ciphertexts(party->big, (uint64_t)count * tables.outputs);
+  uint64_t *salts = new_salts(count);
+  tables.salts = salts;
   CHECK(tfhe_bootstrap(out, in, count, tables, party->bootstrap, party->pool, &party->control),
         "failed");
+  free(salts);
   return out;
 }
 
@@ -123,8 +134,11 @@ static inline uint64_t *wop_all(Party *party, const uint64_t *in, uint32_t count
   uint64_t *out = new_ciphertexts(party->big, (uint64_t)count * tables.outputs);
   TfheWopKeys keys = {party->keyswitch, party->bootstrap, party->packing,
                       party->parameters.circuit};
+  uint64_t *salts = new_salts(count);
+  tables.salts = salts;
   CHECK(tfhe_wop_lookup(out, in, count, residues, tables, &keys, party->pool, &party->control),
         "failed");
+  free(salts);
   return out;
 }
 
