@@ -113,3 +113,9 @@ describe("inputs as text", () => {
     await expectLocatedError(outputs(source, ["3.01"]), "expected an integer");
   });
 });
+
+test("a conditional in a block without a terminator is not turned into branches", async () => {
+  const source = `"a.holder"() ({ %c = "a.flag"() : () -> i1 scf.if %c { "a.effect"() : () -> () } }) : () -> ()`;
+  const options = { pipeline: "convert-scf-to-cf", allowUnregisteredDialects: true };
+  await expect(engine.compile(source, options)).rejects.toThrow("its block has no terminator");
+});

@@ -9,8 +9,10 @@
 
 static bool can_branch(Rewriter *rw, const Op *op) {
   const Op *parent = op_parent(op);
-  return !op_has_trait(parent, SINGLE_BLOCK) ||
-         match_failure(rw, op, "it is in '%s', which holds only one block", op_name(parent));
+  if (op_has_trait(parent, SINGLE_BLOCK))
+    return match_failure(rw, op, "it is in '%s', which holds only one block", op_name(parent));
+  return op_has_trait(op->block->last, TERMINATOR | UNREGISTERED) ||
+         match_failure(rw, op, "its block has no terminator, so it must be the only one");
 }
 
 static bool lower_for(Rewriter *rw, Op *op, Value **operands) {
