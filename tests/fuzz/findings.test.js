@@ -119,3 +119,17 @@ test("a conditional in a block without a terminator is not turned into branches"
   const options = { pipeline: "convert-scf-to-cf", allowUnregisteredDialects: true };
   await expect(engine.compile(source, options)).rejects.toThrow("its block has no terminator");
 });
+
+describe("a lowering whose intermediate tensor would have 2^63 elements is refused", () => {
+  const tensor = (shape) => `tensor<${shape}x!FHE.eint<3>>`;
+  const [square, row] = [tensor(`${2 ** 30}x${2 ** 30}`), (size) => tensor(`1x1x1x${size}`)];
+  const kernel = `{kernel_shape = dense<[1, ${2 ** 40}]> : tensor<2xi64>}`;
+
+  test.each([
+    [square, square, `"FHELinalg.matmul_eint_eint"(%x, %x) : (${square}, ${square})`],
+    [row(2 ** 41), row(2 ** 40 + 1), `"FHELinalg.maxpool2d"(%x) ${kernel} : (${row(2 ** 41)})`],
+  ])("%s", async (input, result, op) => {
+    const source = `func.func @main(%x: ${input}) -> ${result} { %y = ${op} -> ${result} return %y : ${result} }`;
+    await expect(compile(source, "fhe-pipeline")).rejects.toThrow("limit of 2^63 elements");
+  });
+});

@@ -96,6 +96,9 @@ static Value *build_tournament(Rewriter *rw, Op *op, Term players) {
 
 // Pooling the rows and then the columns lets overlapping windows share their work.
 static bool pooling_to_lookups(Rewriter *rw, Op *op, Value **operands) {
+  Window window = fhelinalg_window(op);
+  if (operand_type(op, 0)->element_count > INT64_MAX / MAX(MAX(window.size[0], window.size[1]), 1))
+    return match_failure(rw, op, "its windows would pass the limit of 2^63 elements");
   Term pooled = operand_term(rw, op, 0);
   for (uint32_t axis = 3; axis >= 2 && pooled.value; axis--)
     if (pooled.value->type->shape[axis] != result_type(op, 0)->shape[axis])

@@ -172,6 +172,8 @@ static bool contraction_to_lookups(Rewriter *rw, Op *op, Value **operands) {
   Type *left = operand_type(op, 0), *right = operand_type(op, 1), *result = result_type(op, 0);
   if (result->rank == MAX_RANK)
     return match_failure(rw, op, "its products would need more than %d axes", MAX_RANK);
+  if (result->element_count > INT64_MAX / MAX(last_size(left), 1))
+    return match_failure(rw, op, "its products would pass the limit of 2^63 elements");
   Term a, b;
   operand_terms(rw, op, &a, &b);
   if (!a.value || !b.value)
