@@ -120,6 +120,11 @@ Reply core_serve(Core *core, Request *request) {
   json_end_object(&reply.json);
   if (command->kind == COMPILES)
     compilation_destroy(compilation);
+  // A recording that was cut short must not answer later queries.
+  if (command->kind == RECORDS && control_cancelled(&core->control)) {
+    compilation_destroy(compilation);
+    core->inspections[0] = NULL;
+  }
   request_free(request);
   return reply;
 }

@@ -127,11 +127,12 @@ static bool check_result(Eval *eval, const Port *port, const Datum *value, const
 
 static bool allocate_output(Eval *eval, const Port *port, const Tensor *tensor, Plain *output) {
   output->rank = port->type->unranked && tensor ? tensor->rank : port->rank;
-  double count = port_is_complex(port) ? 2 : 1;
+  double count = port_is_complex(port) ? 2 : 1, items = 0; // the latter counts arrays too
   for (uint32_t axis = 0; axis < output->rank; axis++) {
     output->shape[axis] = tensor->shape[axis];
     count *= (double)tensor->shape[axis];
-    if (count > MAX_OUTPUT_ITEMS)
+    items += count;
+    if (count > MAX_OUTPUT_ITEMS || items > 2.0 * MAX_OUTPUT_ITEMS)
       return eval_error(eval, "gives more than the limit of %d elements as %s", MAX_OUTPUT_ITEMS,
                         port->label);
   }

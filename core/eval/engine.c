@@ -1,5 +1,6 @@
 // Everything before the first key is made: is the module fit to run, and what would that take?
 #include "eval/engine.h"
+#include "ir/symbols.h"
 
 #include "ir/floats.h"
 #include "ir/spelling.h"
@@ -66,6 +67,10 @@ static bool check_ports(const Prepared *prepared, Context *context, RunMode mode
     return op_error(context, plan->needs_encodings,
                     "works on ciphertexts, but @%s does not say how any is encoded. %s",
                     signature->name, plan->encodings_advice);
+  if (mode != RUN_CLEAR && has_ciphertexts(signature) && !symbol_is_public(signature->function))
+    return op_error(context, signature->function,
+                    "@%s is private, so its keys were not chosen for any inputs: make it public",
+                    signature->name);
   return mode == RUN_CLEAR || (check_keys_are_chosen(context, signature->arguments, mode) &&
                                check_keys_are_chosen(context, signature->results, mode));
 }

@@ -120,7 +120,8 @@ static bool join_residues(Context *context, Port *port, const Side *side) {
     Encoding next;
     if (index == side->count || side->types[index] != port->type ||
         !find_encoding(&next, port->type, attrs_at(side, index)) || next.residue != i ||
-        next.residues_axis || memcmp(next.moduli, first->moduli, sizeof next.moduli) != 0)
+        next.residues_axis || next.width != first->width || next.is_signed != first->is_signed ||
+        memcmp(next.moduli, first->moduli, sizeof next.moduli) != 0)
       return error_at(context, port->loc,
                       "%s must begin %u %ss of one type and CRT basis, residues 0 to %u in order",
                       port->label, port->value_count, side->noun, port->value_count - 1);

@@ -42,7 +42,8 @@ bool plan_run(Engine *engine, Context *context, Op *module, const RunOptions *op
 // trace: what the tracing ops wrote
 // stats: {bootstraps, keyswitches, keyBytes, keysReused, keygenMs, encryptMs, evalMs, decryptMs,
 //         threads, workersUsed, failureProbability, seeded}
-// probes: [{op, name, line, column, executions, budget, samples: [{value, noise}]}], if asked for;
+// probes: [{op, name, line, column, executions, budget, modulus, samples: [{value, noise}]}], if
+// asked for;
 //   noise and budget are fractions of the torus
 // timeline: [{worker, startMs, endMs}], if asked for: each piece of work on the pool
 bool run_module(Engine *engine, Context *context, Op *module, const RunOptions *options,

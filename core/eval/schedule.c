@@ -199,6 +199,8 @@ static void summarize_step(Scheduler *scheduler, Step *step) {
     add_summary(&summary, summarize_regions(scheduler, step));
   if (step->callee)
     add_summary(&summary, summarize_callee(step->callee));
+  // An indirect call's work is not known.
+  summary.cost.inexact |= op->operand_count && operand_type(op, 0)->kind == TYPE_FUNCTION;
   step->cost = summary.cost;
   step->bootstraps = summary.bootstraps;
   // What a terminator does, such as writing a parallel loop's outputs, is part of its parent.

@@ -57,7 +57,8 @@ static inline Name *name_of(Context *context, const char *string) {
 }
 
 Loc explicit_loc(Context *context, Position position, Attr *location);
-// Drops unknown and repeated locations; one that is left alone, without metadata, is returned.
+// Keeps at most 16. Drops unknown and repeated locations; one that is left alone, without metadata,
+// is returned.
 Loc fused_loc(Context *context, const Loc *locs, uint32_t count, Attr *metadata);
 Position loc_position(const Context *context, Loc loc);
 // The location as an attribute; a plain Position becomes `"source":line:column`.

@@ -17,7 +17,7 @@ struct Value {
   Block *block; // the block whose argument or label this is, else NULL
   uint32_t index;
   uint32_t id;
-  Text name;        // as in the source, without `%`; empty for a made or numbered value
+  Text name;        // as in the source, without `%`; empty for a made value
   uint32_t name_id; // the id in its stable name, if it took over that of a value that it replaced
   uint32_t scratch; // see `Op.scratch`
 };

@@ -171,5 +171,12 @@ bool resolve_bridges(ConversionRun *run) {
       resolved = false;
     }
   VEC_FREE(&casts);
+  // What the materializers have added.
+  run->bridges.count = reconcile_casts(rw, run->bridges.items, run->bridges.count);
+  VEC_FOR_EACH (cast, &run->bridges)
+    if (!rw->failed && !run->conversion->keep_casts) {
+      report_surviving_cast(rw, SEVERITY_ERROR, *cast);
+      resolved = false;
+    }
   return resolved && !rw->failed;
 }

@@ -214,6 +214,8 @@ static bool iterate(Driver *driver, Op *root) {
   bool changed =
       driver->saw_branches && !engine->may_be_invalid && erase_unreachable_blocks(rw, root);
   changed |= process_worklist(driver);
+  if (!rw->failed && op_is_dead(root))
+    fault(engine, "bad-pattern", root, "erases '%s', which the pass was run on", op_name(root));
   if (!rw->failed && is_valid(engine, root))
     changed |= simplify_regions(rw, root, driver->config->simplification);
   return changed && !rw->failed;

@@ -27,6 +27,18 @@ static uint32_t utf16_length(const char *bytes, uint32_t length) {
   return units;
 }
 
+// Goes on from the last answer, or a module on one line would take quadratic time.
+static uint32_t units_before(Source *source, uint32_t line_start, uint32_t byte) {
+  uint32_t offset = line_start + byte;
+  if (source->counted < line_start || source->counted > offset) {
+    source->counted = line_start;
+    source->units = 0;
+  }
+  source->units += utf16_length(source->text.data + source->counted, offset - source->counted);
+  source->counted = offset;
+  return source->units;
+}
+
 Place place_of(Diagnostics *diagnostics, Position position) {
   Source *source = NULL;
   VEC_FOR_EACH (candidate, &diagnostics->sources)
@@ -48,7 +60,7 @@ Place place_of(Diagnostics *diagnostics, Position position) {
     end--;
   Text line_text = {source->text.data + starts[line], end - starts[line]};
   uint32_t byte = MIN(offset - starts[line], line_text.length);
-  return (Place){source, line + 1, utf16_length(line_text.data, byte) + 1, line_text, byte};
+  return (Place){source, line + 1, units_before(source, starts[line], byte) + 1, line_text, byte};
 }
 
 static Diagnostic *create(Diagnostics *diagnostics, Severity severity, Position position,

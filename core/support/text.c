@@ -14,7 +14,7 @@ uint32_t edit_distance(Text a, Text b) {
   uint32_t row[64], width = MIN(b.length, LENGTH_OF(row) - 1);
   for (uint32_t j = 0; j <= width; j++)
     row[j] = j;
-  for (uint32_t i = 0; i < MIN(a.length, LENGTH_OF(row)); i++) {
+  for (uint32_t i = 0; i < MIN(a.length, LENGTH_OF(row) - 1); i++) {
     uint32_t diagonal = row[0]++;
     for (uint32_t j = 1; j <= width; j++) {
       uint32_t substitution = diagonal + (a.data[i] != b.data[j - 1]);

@@ -97,9 +97,6 @@ static void note_markdown(Context *context, const Source *source) {
 Op *parse_module(Context *context, const Source *source) {
   Parser parser;
   begin(&parser, context, source, 0);
-  if (source->text.length > MAX_SOURCE_BYTES)
-    parser_error(&parser, source->start, "the source is larger than the limit of %d MiB",
-                 MAX_SOURCE_BYTES >> 20);
   if (encoding_problem(source->text))
     parser_error(&parser, source->start, "%s", encoding_problem(source->text));
   Block *top = block_create(context, source->start);

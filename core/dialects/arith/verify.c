@@ -56,7 +56,7 @@ static const char *shape_fault(const Type *from, const Type *to) {
   if (!is_shaped(from) && !is_shaped(to))
     return NULL;
   if (from->kind != to->kind || from->scalable_axes != to->scalable_axes ||
-      !compatible_shapes(from, to))
+      !(from->unranked || to->unranked || same_shape(from, to)))
     return "their shapes differ";
   bool same_encoding = !is_ranked_tensor(from) || to->unranked || from->layout == to->layout;
   return same_encoding ? NULL : "their encodings differ";

@@ -42,6 +42,9 @@ static void print_jump(Printer *printer, const Op *op, uint32_t successor) {
 
 static bool add_i32_array(Parser *parser, const char *name, const IntegerList *integers) {
   Context *context = parser_context(parser);
+  VEC_FOR_EACH (integer, integers)
+    if (*integer < INT32_MIN || *integer > UINT32_MAX)
+      return parser_error(parser, parser_position(parser), "'%s' must fit 32 bits", name);
   return add_attr(parser, name,
                   dense_array_attr(context, context->i32, integers->items, integers->count));
 }

@@ -14,20 +14,18 @@ void replace_with_body(Rewriter *rw, Op *op, Block *block, ValueRange arguments)
   replace_op_with_values(rw, op, splice_body(rw, op, block, arguments));
 }
 
-// `dropped` has a flag for each value from `first` on.
-static ValueRange without_dropped(Rewriter *rw, ValueRange values, uint32_t first,
-                                  const bool *dropped) {
+static ValueRange without_dropped(Rewriter *rw, ValueRange values, const bool *dropped) {
   Value **kept = SCRATCH_ARRAY(rw, Value *, values.count);
   uint32_t count = 0;
   for (uint32_t i = 0; i < values.count; i++)
-    if (i < first || !dropped[i - first])
+    if (!dropped[i])
       kept[count++] = values.items[i];
   return (ValueRange){kept, count};
 }
 
 void drop_operands(Rewriter *rw, Op *op, uint32_t first, const bool *dropped) {
   ValueRange tail = values_from(operands_of(rw, op), first);
-  splice_operands(rw, op, (Span){first, tail.count}, without_dropped(rw, tail, 0, dropped));
+  splice_operands(rw, op, (Span){first, tail.count}, without_dropped(rw, tail, dropped));
 }
 
 void drop_arguments(Rewriter *rw, Block *block, uint32_t first, const bool *dropped) {
@@ -37,7 +35,7 @@ void drop_arguments(Rewriter *rw, Block *block, uint32_t first, const bool *drop
 }
 
 void drop_results(Rewriter *rw, Op *op, const bool *dropped) {
-  ValueRange kept = without_dropped(rw, results_of(rw, op), 0, dropped);
+  ValueRange kept = without_dropped(rw, results_of(rw, op), dropped);
   rw->at = before_op(op);
   Op *smaller = BUILD_OP(rw, op->kind, operands_of(rw, op), types_of(rw, kept), op->attrs,
                          .region_count = op->region_count);

@@ -81,7 +81,7 @@ static bool drop_carried_values(Rewriter *rw, Op *op, Value **operands) {
 static bool is_only_updated(const Op *loop, uint32_t i) {
   const Value *version = for_yielded(loop, i);
   while (version && version != for_carried(loop, i))
-    version = destination_of(version);
+    version = defined_inside(version, loop) ? destination_of(version) : NULL;
   return version != NULL;
 }
 

@@ -20,7 +20,7 @@ static Value *compose_alike(Rewriter *rw, const Op *first, const Op *second) {
 static bool merge_reshapes(Rewriter *rw, Op *op, Value **operands) {
   const Op *first = operands[0]->op;
   Value *merged = NULL;
-  if (first && first->kind == op->kind)
+  if (first && first->kind == op->kind && operand_type(first, 0)->rank != result_type(op, 0)->rank)
     merged = compose_alike(rw, first, op);
   else if (first && is_reshaping(first) && has_static_shape(operand_type(first, 0)) &&
            has_static_shape(result_type(op, 0)))

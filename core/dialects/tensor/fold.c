@@ -91,8 +91,10 @@ static bool fold_to_resized_splat(Fold *fold, const Op *op) {
 
 // With a stride of 0, several elements of the slice are one of the tensor.
 static bool may_repeat_elements(const Slice *slice) {
+  int64_t stride;
   for (uint32_t axis = 0; axis < slice->rank; axis++)
-    if (mixed_is(slice->strides[axis], 0) && !mixed_is(slice->sizes[axis], 1))
+    if ((!mixed_known(slice->strides[axis], &stride) || !stride) &&
+        !mixed_is(slice->sizes[axis], 1))
       return true;
   return false;
 }
@@ -232,7 +234,8 @@ static bool is_shape_of(const Value *shape, const Value *tensor) {
 }
 
 // For reshape, collapse_shape and expand_shape, which all keep the order of the elements. Two
-// tensors of one type with as many elements have one shape, unless two of its sizes are dynamic.
+// tensors of one type with as many elements have one shape, unless two of its sizes are dynamic, or
+// one is and another is 0.
 bool tensor_fold_reshaping(Fold *fold, Op *op) {
   Value *source = op_operand(op, 0);
   Type *type = result_type(op, 0);
@@ -240,6 +243,8 @@ bool tensor_fold_reshaping(Fold *fold, Op *op) {
     return fold_to_attr(fold, dense_reshape(fold->context, fold->constants[0], type));
   bool is_general = op->kind == TENSOR_RESHAPE;
   bool type_gives_shape = !type->unranked && dynamic_size_count(type) < 2;
+  for (uint32_t axis = 0; axis < type->rank; axis++)
+    type_gives_shape &= type->shape[axis] != 0 || has_static_shape(type);
   if (source->type == type && !type->unranked &&
       (!is_general || type_gives_shape || is_shape_of(op_operand(op, 1), source)))
     return fold_to_value(fold, source);

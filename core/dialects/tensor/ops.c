@@ -64,6 +64,10 @@ static const Pattern insert_patterns[] = {
     {0},
 };
 
+static bool padding_is_static(const Op *op) {
+  return op->operand_count == 1 && shapes_are_static(op);
+}
+
 static const OpDef ops[] = {
     [ROW(TENSOR_EMPTY)] =
         {
@@ -287,7 +291,8 @@ static const OpDef ops[] = {
                 "$source (`nofold` $nofold^)? `low` `` mixed($low, $static_low) "
                 "`high` `` mixed($high, $static_high) $region attr-dict `:` type($source) `to` "
                 "type($result)",
-            .traits = RECURSIVE_EFFECTS | SINGLE_BLOCK,
+            .traits = RECURSIVE_EFFECTS | SINGLE_BLOCK | MAY_TRAP,
+            .speculatable = padding_is_static,
             NAMED("padded"),
             .verify = tensor_verify_pad,
             .fold = tensor_fold_pad,

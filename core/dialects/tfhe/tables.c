@@ -127,7 +127,10 @@ bool lwe_eval_crt_table(Eval *eval, Op *op, Datum *operands, Datum *results) {
   if (!allocate_rows(eval, tables, (int64_t[]){residues->count, (int64_t)size}, 2, results) ||
       !check_result(eval, op, results))
     return false;
-  if (length > size)
+  size_t product = 1;
+  for (uint32_t i = 0; i < residues->count; i++)
+    product *= residues->moduli[i];
+  if (length > product)
     return eval_error(eval, "takes a table of %zu entries, more than its moduli tell apart",
                       length);
   memset(results->tensor->words, 0, results->tensor->count * sizeof(uint64_t));

@@ -141,7 +141,10 @@ static Value *build_products(Rewriter *rw, Op *op, Term a, Term b, double count,
                      .difference = range_add(a.range, range_negate(b.range)),
                      .count = count,
                      .result = result};
-  if (each_fits && !op_attr(op, FHE_WRAPS) && eint_width(result) < MAX_EINT_WIDTH)
+  // A value that is only cast need fit no more than the type that it is cast to.
+  const Value *value = op_result(op, 0);
+  bool only_cast = has_one_use(value) && is_sign_cast(value->uses->owner);
+  if (each_fits && !only_cast && !op_attr(op, FHE_WRAPS) && eint_width(result) < MAX_EINT_WIDTH)
     use_result_bounds(&product);
   return by_cheapest_identity(rw, &product);
 }

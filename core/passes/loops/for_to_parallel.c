@@ -115,6 +115,8 @@ static void spread(Rewriter *rw, const Nest *nest) {
   Op *forall =
       begin_forall(rw, &bounds, operands_of(rw, loop).items + FOR_FIRST_INIT, loop->result_count);
   Attr *others = dictionary_set(rw->context, loop->attrs, "parallel", NULL);
+  // On a forall this name is a property, with a meaning of its own.
+  others = dictionary_set(rw->context, others, "mapping", NULL);
   set_attrs(rw, forall, dictionary_merge(rw->context, others, forall->attrs));
   for (uint32_t i = 0; i < loop->result_count; i++)
     share_output(&(Output){rw, nest, .forall = forall, .index = i});

@@ -143,6 +143,8 @@ static bool inline_calls_in(Inliner *inliner, Op *caller) {
 }
 
 static bool run_pipeline_on(Inliner *inliner, Op *func) {
+  if (func->flags & OP_DEAD)
+    return true;
   VEC_FOR_EACH (scheduled, &inliner->pipeline) {
     Pass pass = *inliner->pass;
     pass.def = scheduled->def;
@@ -155,6 +157,8 @@ static bool run_pipeline_on(Inliner *inliner, Op *func) {
 }
 
 static bool process(Inliner *inliner, Op *func) {
+  if (func->flags & OP_DEAD)
+    return true;
   int64_t iteration = 0;
   do {
     if (!run_pipeline_on(inliner, func))

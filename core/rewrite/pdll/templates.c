@@ -77,6 +77,9 @@ bool match_template(Context *context, const Node *node, Slot subject, Slot *hole
 static void write_hole(Buffer *out, Sort sort, Slot slot) {
   if (sort == SORT_TYPE)
     write_type(out, slot.type);
+  else if (slot.attr->kind == ATTR_INTEGER && slot.attr->type->signedness == UNSIGNED &&
+           slot.attr->type->width == 64)
+    buffer_unsigned(out, slot.attr->bits);
   else if (slot.attr->kind == ATTR_INTEGER && slot.attr->type->width > 1 &&
            slot.attr->type->width <= 64)
     buffer_signed(out, attr_integer(slot.attr));
