@@ -73,11 +73,12 @@ static bool combine_factors(Rewriter *rw, Op *op, Value **operands) {
   if (!inner || inner == op || !constant_integer(op_operand(inner, 1), &first) ||
       !constant_integer(operands[1], &second))
     return match_failure(rw, op, "it does not multiply by two scalar constants in turn");
-  int64_t product;
-  bool wraps = __builtin_mul_overflow(first, second, &product) ||
-               sign_extend((uint64_t)product, operands[0]->type->width) != product;
-  Value *factor = build_integer(rw, operands[0]->type, product);
-  // A factor that has wrapped may overflow where the two in turn did not.
+  Type *type = operands[0]->type;
+  uint64_t product = (uint64_t)first * second;
+  Value *factor = build_integer(rw, type, (int64_t)product);
+  // -1 times 2^(width - 1) fits, but not -1 times the least integer, to which that factor wraps.
+  bool wraps = (first < 0) == (second < 0) && type->width &&
+               low_bits(product, type->width) == UINT64_C(1) << (type->width - 1);
   return rewrite_as(rw, op, ARITH_MULI, wraps ? NULL : common_overflow(rw, op, inner),
                     VALUES(op_operand(inner, 0), factor));
 }
