@@ -1,6 +1,7 @@
 #include "passes/manager.h"
 
 #include "ir/verifier.h"
+#include "passes/loops/failing_loops.h"
 #include "rewrite/lifecycle.h"
 #include "rewrite/pdll/library.h"
 
@@ -62,7 +63,10 @@ static bool run_pass(const PassManager *manager, ScheduledPass scheduled, const 
       manager->patterns ? find_group(&manager->patterns->overrides, text_of(def->name)) : NULL;
   begin_pass(rw, &(PassScope){def->name, def->reads_attributes, readers.items, readers.count,
                               override ? override->patterns.items : NULL});
-  run.failed = !end_pass(rw, run_on_roots(manager, &run.pass));
+  bool succeeded = run_on_roots(manager, &run.pass) && !rw->failed;
+  if (succeeded && rewriter_change_count(rw) != changes_before)
+    replace_failing_loops(rw, manager->module);
+  run.failed = !end_pass(rw, succeeded);
   run.changed = rewriter_change_count(rw) != changes_before;
   VEC_FREE(&readers);
   if (override && run.changed && !pass_ran_patterns(rw))

@@ -133,3 +133,33 @@ describe("a lowering whose intermediate tensor would have 2^63 elements is refus
     await expect(compile(source, "fhe-pipeline")).rejects.toThrow("limit of 2^63 elements");
   });
 });
+
+describe("a step that a pass finds to be zero fails only where it runs", () => {
+  const source = `func.func private @loop(%step: index, %end: index, %runs: i1) -> index {
+    %c0 = arith.constant 0 : index
+    scf.if %runs { scf.parallel (%i) = (%c0) to (%end) step (%step) {
+      %inside = arith.cmpi ult, %i, %end : index
+      cf.assert %inside, "an effect keeps the loop" } }
+    return %end : index }
+  ${main("%n: index, %runs: i1", "index", "%r = call @loop(%c0, %n, %runs) : (index, index, i1) -> index")}`;
+
+  test.each(["inline", "inline{default-pipeline=cse}"])("%s", async (pipeline) => {
+    const { ir } = await compile(source, pipeline);
+    expect(await outputs(ir, [5, 0])).toEqual([5]);
+    await expectLocatedError(outputs(ir, [5, 1]), "step must be positive");
+  });
+});
+
+test.each([
+  ["", 0, 127, 100, ["overflow"]],
+  ["", -127, 127, 127, []],
+  ["unsigned", 0, 200, 100, []],
+  ["unsigned", 100, 255, 100, ["overflow"]],
+])("%s i8 from %i to %i by %i warns of %j", async (sign, from, to, step, codes) => {
+  const body = `%r = scf.for ${sign} %i = %from to %to step %step iter_args(%n = %c0) -> index : i8 {
+    %more = arith.addi %n, %c1 : index scf.yield %more : index }`;
+  const source = main("%from: i8, %to: i8, %step: i8", "index", body);
+  const result = await engine.run(source, { mode: "clear", inputs: [from, to, step] });
+  expect(result.outputs).toEqual([2]);
+  expect(result.diagnostics.map(({ code }) => code)).toEqual(codes);
+});

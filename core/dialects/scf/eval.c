@@ -39,6 +39,11 @@ bool scf_eval_for(Eval *eval, Op *op, Datum *operands, Datum *results) {
   uint64_t from = lower ^ flip;
   uint64_t to = operands[FOR_UPPER].bits ^ flip;
   uint64_t trips = from < to ? trips_between(from, to, step) : 0;
+  if (trips && step > low_bits(~(from + (trips - 1) * step), width))
+    eval_warning(eval, "overflow",
+                 "steps its index out of %u bits after the last iteration, which MLIR leaves "
+                 "undefined: as branches, it may never end",
+                 width);
   Datum *state = eval_scratch_data(eval, 1 + op->result_count);
   take_all(state + 1, operands + FOR_FIRST_INIT, op->result_count);
   for (uint64_t trip = 0; trip < trips; trip++) {

@@ -37,6 +37,9 @@ bool is_marked_parallel(const Op *op);
 // Of an scf.for, scf.parallel or scf.forall. False unless bounds and steps are valid constants.
 bool loop_trip_count(const Op *loop, uint64_t *count);
 
+// True if a step of the scf.parallel is a constant that is not positive.
+bool has_invalid_step(const Op *parallel);
+
 // The ranges of an scf.for (one), scf.parallel or scf.forall. Its body's first `rank` arguments
 // are the indices, and the op's last `result_count` operands are the initial values.
 typedef struct {

@@ -125,6 +125,15 @@ static bool verify_rank(Context *context, const Op *op, uint32_t rank) {
          op_error(context, op, "has %u loop indices; the limit is %d", rank, MAX_RANK);
 }
 
+bool has_invalid_step(const Op *parallel) {
+  Span steps = operand_group(parallel, 2);
+  int64_t step;
+  for (uint32_t i = 0; i < steps.count; i++)
+    if (constant_integer(op_operand(parallel, steps.first + i), &step) && step <= 0)
+      return true;
+  return false;
+}
+
 bool scf_verify_parallel(Context *context, Op *op) {
   Span steps = operand_group(op, 2);
   if (!steps.count || operand_group(op, 0).count != steps.count ||
@@ -132,11 +141,8 @@ bool scf_verify_parallel(Context *context, Op *op) {
     return op_error(context, op,
                     "needs equally many lower bounds, upper bounds and steps, and at "
                     "least one of each");
-  for (uint32_t i = 0; i < steps.count; i++) {
-    int64_t step;
-    if (constant_integer(op_operand(op, steps.first + i), &step) && step <= 0)
-      return op_error(context, op, "constant step operand must be positive");
-  }
+  if (has_invalid_step(op))
+    return op_error(context, op, "constant step operand must be positive");
   if (!verify_rank(context, op, steps.count) || !verify_inits(context, op, operand_group(op, 3)))
     return false;
   const Block *body = expect_body(context, op, 0, steps.count);
