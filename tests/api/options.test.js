@@ -1,4 +1,5 @@
 // What plain JavaScript can pass where the types would not allow it.
+import { createToroscope } from "toroscope";
 import { failureOf, useEngine } from "../support/engine.js";
 import { ADD_ZERO } from "../support/programs.js";
 
@@ -21,17 +22,54 @@ test.each([
   ["probes", 1],
   ["allowUnregisteredDialects", "false"],
   ["patterns", new Uint16Array(4)],
+  ["pipeline", ["cse"]],
+  ["signal", new AbortController()],
+  ["onProgress", true],
+  ["write", "out.mlir"],
+  ["stages", "true"],
 ])("`%s` cannot be %p", async (name, value) => {
   expect(await failureOf(echo("i8", 1, { [name]: value }))).toMatchObject(refusal(name));
 });
 
 test("null is as absent", async () => {
   expect(await echo("i8", 1, { entry: null, seed: null, keyBudget: null, probes: null })).toBe(1);
+  expect((await engine.compile(ADD_ZERO, null)).ir).toContain("@main");
+  const { outputs } = await engine.run("func.func @main() { return }", {
+    inputs: null,
+    mode: null,
+  });
+  expect(outputs).toEqual([]);
+});
+
+const inspected = (ask) => async (options) => ask(await engine.inspect(ADD_ZERO), options);
+
+test.each([
+  ["thread", createToroscope],
+  ["pipline", (options) => engine.compile(ADD_ZERO, options)],
+  ["input", (options) => engine.run(ADD_ZERO, options)],
+  ["threads", (options) => engine.plan(ADD_ZERO, options)],
+  ["function", (options) => engine.signature(ADD_ZERO, options)],
+  ["constructor", (options) => engine.inspect(ADD_ZERO, options)],
+  ["step", inspected((it, options) => it.view({ stage: 1 }, options))],
+  ["op", inspected((it, options) => it.steps(1, options))],
+  ["limit", inspected((it, options) => it.attempts(1, options))],
+  ["entry", inspected((it, options) => it.graph({ stage: 1 }, options))],
+  ["input", inspected((it, options) => it.check(options))],
+])("an unknown option is named: %s", async (name, call) => {
+  expect(await failureOf(call({ [name]: 1 }))).toMatchObject({
+    message: expect.stringContaining(`there is no option \`${name}\`; there are`),
+    diagnostics: [{ code: "option" }],
+  });
+});
+
+test.each([["cse"], [[1, 2]]])("%p does not stand for the options", async (options) => {
+  expect((await failureOf(engine.run(ADD_ZERO, options))).message).toMatch(/must be an object/);
 });
 
 test("a stage is a whole number", async () => {
   const inspection = await engine.inspect(ADD_ZERO, { pipeline: "cse" });
   expect(await failureOf(inspection.view({ stage: "cse" }))).toMatchObject(refusal("stage"));
+  expect(await failureOf(inspection.view(1))).toMatchObject(refusal("stage"));
 });
 
 test("a number past 2^53 keeps its exact value", async () => {

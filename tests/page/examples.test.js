@@ -18,7 +18,9 @@ test.each(cases)(
   "$name $label",
   async ({ name, patterns, outputs, code, contains, ...example }) => {
     const source = read(name, "source.mlir");
-    const options = { ...example, patterns: patterns && read(name, patterns) };
+    const { pipeline, allowUnregisteredDialects, mode, inputs } = example;
+    const options = { pipeline, allowUnregisteredDialects, mode, inputs };
+    if (patterns) options.patterns = read(name, patterns);
     const { ir, diagnostics, passes } = await engine
       .compile(source, options)
       .catch((error) => error);

@@ -13,7 +13,7 @@ function spawn(onDeath: (cause: unknown) => void): HostWorker {
   return { endpoint: worker, setBusy() {}, terminate: async () => worker.terminate() };
 }
 
-export function createToroscope(options: EngineOptions = {}): Promise<Toroscope> {
+export function createToroscope(options?: EngineOptions): Promise<Toroscope> {
   const host = {
     cores: navigator.hardwareConcurrency,
     sharesMemory: crossOriginIsolated,

@@ -1,12 +1,13 @@
 /** The public calls, each as one request to the core. */
 
 import { Connection, type Reply } from "./connection.js";
-import { plainError, ToroscopeError } from "./errors.js";
+import { ToroscopeError } from "./errors.js";
 import type { Host } from "./host.js";
 import { inspect } from "./inspection.js";
 import type { Reference } from "./inspection-types.js";
+import { CALL_OPTIONS, checked, ENGINE_OPTIONS, MAX_THREADS } from "./options.js";
 import type { Fields } from "./protocol.js";
-import { flags, names, pipelineFields, planFields, printFields, succeeded } from "./requests.js";
+import { pipelineFields, planFields, succeeded } from "./requests.js";
 import type {
   CompileResult,
   EngineOptions,
@@ -18,13 +19,11 @@ import type {
 } from "./types.js";
 import { decodeOutput, encodeInputs } from "./values.js";
 
-const MAX_THREADS = 64;
-
-export async function createEngine(host: Host, options: EngineOptions): Promise<Toroscope> {
-  const { threads = Math.min(host.cores, MAX_THREADS), relaxedSimd = true } = options;
-  if (!Number.isInteger(threads) || threads < 1 || threads > MAX_THREADS) {
-    throw plainError(`\`threads\` must be a whole number from 1 to ${MAX_THREADS}`, "option");
-  }
+export async function createEngine(host: Host, options?: EngineOptions): Promise<Toroscope> {
+  const { threads = Math.min(host.cores, MAX_THREADS), relaxedSimd = true } = checked(
+    ENGINE_OPTIONS,
+    options,
+  );
   const connection = new Connection(host, host.sharesMemory ? threads : 1, relaxedSimd);
   await connection.open();
 
@@ -37,15 +36,14 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
       return connection.memoryBytes;
     },
 
-    async compile(source, call = {}) {
-      const fields = {
-        ...pipelineFields(source, call),
-        ...printFields(call),
-        ...flags({ stages: call.stages }),
-      };
+    async compile(source, given) {
+      const call = checked(CALL_OPTIONS, given);
+      const { generic, locations, stableNames } = call;
+      const fields = { ...pipelineFields(source, call), generic, locations, stableNames };
       return connection.turn(call, async (send) => {
         const { ok, body, attachments, diagnostics } = await send<CompileResult>({
           command: "compile",
+          stages: call.stages,
           ...fields,
         });
         const last = ok ? attachments.pop() : undefined;
@@ -59,12 +57,14 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
       });
     },
 
-    async run(source, call = {}) {
+    async run(source, given) {
+      const call = checked(CALL_OPTIONS, given);
       const { probes, timeline } = call;
       const fields = {
         ...planFields(source, call),
         inputs: encodeInputs(call.inputs),
-        ...flags({ probes, timeline }),
+        probes,
+        timeline,
       };
       const reply = await request<RunResult & { compileMs: number }>("run", fields, call);
       const { compileMs, outputs, stats, ...rest } = succeeded(reply).body;
@@ -79,17 +79,19 @@ export async function createEngine(host: Host, options: EngineOptions): Promise<
       };
     },
 
-    async plan(source, call = {}) {
+    async plan(source, given) {
+      const call = checked(CALL_OPTIONS, given);
       const reply = await request<{ plan: Plan }>("plan", planFields(source, call), call);
       return { ...succeeded(reply).body.plan, diagnostics: reply.diagnostics };
     },
 
-    async signature(source, call = {}) {
-      const fields = { ...pipelineFields(source, call), ...names({ entry: call.entry }) };
+    async signature(source, given) {
+      const call = checked(CALL_OPTIONS, given);
+      const fields = { ...pipelineFields(source, call), entry: call.entry };
       return succeeded(await request<Signature>("signature", fields, call)).body;
     },
 
-    inspect: (source, call = {}) => inspect(connection, source, call),
+    inspect: async (source, given) => inspect(connection, source, checked(CALL_OPTIONS, given)),
     reference: async () => succeeded(await request<Reference>("reference", {}, {})).body,
     close: () => connection.close(),
   };

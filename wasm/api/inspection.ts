@@ -12,10 +12,12 @@ import type {
   Explanation,
   Graph,
   Inspection,
+  Moment,
   Step,
 } from "./inspection-types.js";
+import { checked, checkedCount, INSPECTION_OPTIONS } from "./options.js";
 import type { Fields } from "./protocol.js";
-import { counts, names, pipelineFields, printFields, succeeded } from "./requests.js";
+import { pipelineFields, succeeded } from "./requests.js";
 import type { Abortable, Output, PipelineOptions, Source } from "./types.js";
 import { decodeOutput, encodeInputs } from "./values.js";
 
@@ -24,6 +26,12 @@ let inspectionCount = 0;
 function withOutputs<T extends Answer>(answer: T): T {
   return answer.outputs ? { ...answer, outputs: decodeOutput(answer.outputs) as Output[] } : answer;
 }
+
+// A step or a descent also serves as a moment, so other fields are let be.
+const momentFields = ({ stage, step }: Moment): Fields => ({
+  stage: checkedCount("stage", stage),
+  step: step == null ? undefined : checkedCount("step", step),
+});
 
 export async function inspect(
   connection: Connection,
@@ -58,35 +66,39 @@ export async function inspect(
   return {
     ...body,
     diagnostics,
-    async view({ stage, step }, call = {}) {
-      const printing = printFields({ ...call, stableNames: call.stableNames ?? true });
-      const fields = { ...counts({ stage, step, elementLimit: call.elementLimit }), ...printing };
-      return ask({ ...fields, command: "view" }, call, ({ attachments }) => {
+    async view(at, given) {
+      const { signal, ...printing } = checked(INSPECTION_OPTIONS.view, given);
+      const fields = { command: "view", stableNames: true, ...printing, ...momentFields(at) };
+      return ask(fields, { signal }, ({ attachments }) => {
         const [text, spans] = attachments as [Uint8Array, Uint8Array];
         return { text: connection.host.decode(text), spans: new Uint32Array(spans.slice().buffer) };
       });
     },
-    async steps(stage, { signal, first, count } = {}) {
-      const fields = counts({ stage, first, count });
+    async steps(stage, given) {
+      const { signal, ...window } = checked(INSPECTION_OPTIONS.steps, given);
+      const fields = { ...window, ...momentFields({ stage }) };
       return (await query<{ steps: Step[] }>("steps", fields, { signal })).steps;
     },
-    async attempts(stage, { signal, first, count, op } = {}) {
-      const fields = counts({ stage, first, count, op });
+    async attempts(stage, given) {
+      const { signal, ...window } = checked(INSPECTION_OPTIONS.attempts, given);
+      const fields = { ...window, ...momentFields({ stage }) };
       return (await query<{ attempts: Attempt[] }>("attempts", fields, { signal })).attempts;
     },
-    async ancestry(op, { stage, step } = { stage: 0 }) {
-      return await query<Ancestry>("ancestry", counts({ op, stage, step }), {});
+    async ancestry(op, at) {
+      const fields = { op: checkedCount("op", op), ...momentFields(at ?? { stage: 0 }) };
+      return await query<Ancestry>("ancestry", fields, {});
     },
-    async explain(op, { stage, step }) {
-      const fields = counts({ op, stage, step });
+    async explain(op, at) {
+      const fields = { op: checkedCount("op", op), ...momentFields(at) };
       return (await query<{ patterns: Explanation[] }>("explain", fields, {})).patterns;
     },
-    async graph({ stage, step }, call = {}) {
-      const fields = { ...counts({ stage, step }), ...names({ function: call.function }) };
-      return await query<Graph>("graph", fields, call);
+    async graph(at, given) {
+      const call = checked(INSPECTION_OPTIONS.graph, given);
+      return await query<Graph>("graph", { ...momentFields(at), function: call.function }, call);
     },
-    async check(call = {}) {
-      const fields = { ...names({ entry: call.entry }), inputs: encodeInputs(call.inputs) };
+    async check(given) {
+      const call = checked(INSPECTION_OPTIONS.check, given);
+      const fields = { entry: call.entry, inputs: encodeInputs(call.inputs) };
       const { stages, culprit } = await query<Check>("check", fields, call);
       return { stages: stages.map(withOutputs), culprit: culprit && withOutputs(culprit) };
     },

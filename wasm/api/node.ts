@@ -24,9 +24,9 @@ function spawn(onDeath: (cause: unknown) => void): HostWorker {
   };
 }
 
-export function createToroscope(options: EngineOptions = {}): Promise<Toroscope> {
+export function createToroscope(options?: EngineOptions): Promise<Toroscope> {
   // Relaxed SIMD is on by default from Node 21, and the command line refuses this flag before that.
-  if (options.relaxedSimd !== false && process.versions.node.startsWith("20.")) {
+  if (options?.relaxedSimd !== false && process.versions.node.startsWith("20.")) {
     setFlagsFromString("--experimental-wasm-relaxed-simd");
   }
   return createEngine(

@@ -1,5 +1,4 @@
 /** Inputs and outputs cross to the core as JSON, with what JSON lacks written as strings. */
-import { plainError } from "./errors.js";
 import type { Input, Output } from "./types.js";
 
 function portable(_key: string, value: unknown): unknown {
@@ -19,9 +18,7 @@ function exact(this: Record<string, unknown>, key: string, value: unknown): unkn
 }
 
 export function encodeInputs(inputs: readonly Input[] | string | undefined): string | undefined {
-  if (inputs === undefined || typeof inputs === "string") return inputs;
-  if (Array.isArray(inputs)) return JSON.stringify(inputs, exact);
-  throw plainError("`inputs` must be an array, with one value for each argument", "option");
+  return typeof inputs === "object" ? JSON.stringify(inputs, exact) : inputs;
 }
 
 export function decodeOutput(value: unknown): Output {

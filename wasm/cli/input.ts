@@ -1,6 +1,7 @@
 /** What `opt`, `run` and `link` read: a file, standard input or a link. */
 import { readFileSync } from "node:fs";
 import { decodeLink, isLink, type LinkState, type Source, type SourceNames } from "../api/node.js";
+import { onFile } from "./report.js";
 
 export interface InputFlags {
   passPipeline?: string;
@@ -12,36 +13,43 @@ export interface InputFlags {
   seed?: string;
 }
 
-export interface Job extends Omit<LinkState, "source" | "patterns"> {
+export interface Job {
   source: Source;
-  patterns?: Source;
+  options: Omit<LinkState, "source" | "patterns" | "view"> & { patterns?: Source };
+  view?: LinkState["view"];
   names: SourceNames;
 }
 
+async function read(path: string): Promise<Uint8Array> {
+  if (path === "-") return Buffer.concat(await process.stdin.toArray());
+  return onFile("read", path, () => readFileSync(path));
+}
+
 async function readJob(argument: string): Promise<Job> {
-  if (isLink(argument)) return { ...(await decodeLink(argument)), names: { source: "<link>" } };
-  if (argument === "-")
-    return { source: Buffer.concat(await process.stdin.toArray()), names: { source: "<stdin>" } };
-  return { source: readFileSync(argument), names: { source: argument } };
+  if (isLink(argument)) {
+    const { source, view, ...options } = await decodeLink(argument);
+    return { source, options, view, names: { source: "<link>" } };
+  }
+  const name = argument === "-" ? "<stdin>" : argument;
+  return { source: await read(argument), options: {}, names: { source: name } };
 }
 
 /** Flags override what a link holds. */
 export async function loadJob(argument: string, flags: InputFlags): Promise<Job> {
-  const job = await readJob(argument);
+  const { options: held, ...job } = await readJob(argument);
   const inputs = flags.inputs?.startsWith("@")
-    ? new TextDecoder().decode(readFileSync(flags.inputs.slice(1)))
+    ? asText(await read(flags.inputs.slice(1)))
     : flags.inputs;
-  return {
-    ...job,
-    pipeline: flags.passPipeline ?? job.pipeline,
-    patterns: flags.patterns ? readFileSync(flags.patterns) : job.patterns,
-    allowUnregisteredDialects: flags.allowUnregisteredDialect ?? job.allowUnregisteredDialects,
-    entry: flags.entry ?? job.entry,
-    inputs: inputs ?? job.inputs,
-    mode: flags.mode ?? job.mode,
-    seed: flags.seed ?? (job.seed || undefined),
-    names: { ...job.names, patterns: flags.patterns },
+  const options = {
+    pipeline: flags.passPipeline ?? held.pipeline,
+    patterns: flags.patterns === undefined ? held.patterns : await read(flags.patterns),
+    allowUnregisteredDialects: flags.allowUnregisteredDialect ?? held.allowUnregisteredDialects,
+    entry: flags.entry ?? held.entry,
+    inputs: inputs ?? held.inputs,
+    mode: flags.mode ?? held.mode,
+    seed: flags.seed ?? (held.seed || undefined),
   };
+  return { ...job, options, names: { ...job.names, patterns: flags.patterns } };
 }
 
 export const asText = (source: Source): string =>

@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { type Command, InvalidArgumentError, Option, program } from "commander";
 import { encodeLink } from "../api/node.js";
+import { MODES } from "../api/options.js";
 import { bench } from "./bench.js";
 import { asText, type InputFlags, loadJob } from "./input.js";
 import { opt } from "./opt.js";
@@ -24,20 +25,15 @@ function withRunFlags(command: Command): Command {
   return withPipelineFlags(command)
     .argument("[input]", "a file, a link, or - for standard input", "-")
     .option("-i, --inputs <json>", "one value for each argument, as '[[1, 2], 3]', or @file")
-    .addOption(
-      new Option("-m, --mode <mode>", "encrypted by default").choices([
-        "encrypted",
-        "simulate",
-        "clear",
-      ]),
-    )
+    .addOption(new Option("-m, --mode <mode>", "encrypted by default").choices(MODES))
     .option("--entry <function>", "by default the only public function, else main")
     .option("--seed <seed>", "make keys and noise repeatable, and so not secret");
 }
 
 async function link(input: string, flags: InputFlags & { page: string }): Promise<void> {
-  const { source, patterns, ...rest } = await loadJob(input, flags);
-  const state = { ...rest, source: asText(source), patterns: patterns && asText(patterns) };
+  const { source, options, view } = await loadJob(input, flags);
+  const patterns = options.patterns && asText(options.patterns);
+  const state = { ...options, source: asText(source), patterns, view };
   console.log(flags.page + (await encodeLink(state)));
 }
 

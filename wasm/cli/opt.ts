@@ -56,7 +56,7 @@ async function compileChunk(
 ): Promise<void> {
   const result = await engine
     .compile(chunk.source, {
-      ...job,
+      ...job.options,
       write,
       stages: flags.mlirPrintIrAfterAll,
       generic: flags.mlirPrintOpGeneric,
@@ -93,7 +93,8 @@ export async function opt(words: string[], flags: OptFlags): Promise<void> {
     createToroscope({ threads: 1, relaxedSimd: false }),
     loadJob(input, flags),
   ]);
-  job.pipeline = passes || (job.pipeline ?? (job.patterns?.length ? "apply-patterns" : ""));
+  const { pipeline, patterns } = job.options;
+  job.options.pipeline = passes || (pipeline ?? (patterns?.length ? "apply-patterns" : ""));
   const sources = flags.splitInputFile
     ? asText(job.source).split(new RegExp(`(?=^${SPLIT_MARKER})`, "m"))
     : [job.source];

@@ -1,3 +1,4 @@
+import { getSystemErrorMap } from "node:util";
 import { type Diagnostic, formatDiagnostic, type SourceNames } from "../api/node.js";
 
 /** Prints diagnostics, and makes the exit code 1 if one is an error. */
@@ -5,5 +6,15 @@ export function report(diagnostics: Diagnostic[], names: SourceNames = {}): void
   for (const diagnostic of diagnostics) {
     console.error(formatDiagnostic(diagnostic, names));
     if (diagnostic.severity === "error") process.exitCode = 1;
+  }
+}
+
+/** Node's own message may name no file, or a temporary one. */
+export function onFile<T>(verb: "read" | "write", path: string, act: () => T): T {
+  try {
+    return act();
+  } catch (cause) {
+    const { errno = 0, message } = cause as NodeJS.ErrnoException;
+    throw new Error(`cannot ${verb} '${path}': ${getSystemErrorMap().get(errno)?.[1] ?? message}`);
   }
 }

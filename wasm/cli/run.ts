@@ -23,10 +23,10 @@ export async function run(input: string, flags: RunFlags): Promise<void> {
     loadJob(input, flags),
   ]);
   try {
-    const { outputs, trace, stats, diagnostics } = await engine.run(job.source, job);
+    const { outputs, trace, stats, diagnostics } = await engine.run(job.source, job.options);
     report(diagnostics, job.names);
     if (trace) console.error(printable(trace.trimEnd()));
-    if (stats.seeded && (job.mode ?? "encrypted") === "encrypted") {
+    if (stats.seeded && (job.options.mode ?? "encrypted") === "encrypted") {
       console.error("note: this run is seeded, so it is repeatable and its keys are not secret");
     }
     console.log(formatValues(outputs));
