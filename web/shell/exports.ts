@@ -29,7 +29,7 @@ type Job = Work & { signal: AbortSignal };
 
 async function compileAssertion(engine: Toroscope, { source, ...work }: Job): Promise<string> {
   try {
-    const { ir } = await engine.compile(source, work);
+    const { ir } = await engine.compile(source, { ...work, seed: undefined });
     return `const { ir } = await engine.compile(source, options);\n  expect(ir).toBe(${literal(ir)});`;
   } catch (error) {
     const [message = ""] = (error as Error).message.split("\n");
