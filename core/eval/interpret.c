@@ -1,12 +1,8 @@
 // Runs steps, blocks, regions and calls.
 #include "eval/machine.h"
 
-enum {
-
-  // Regions and calls together. Both limits keep a run within a thread's stack of 1 MiB.
-  MAX_RUN_DEPTH = 4 * MAX_CALL_DEPTH + MAX_NESTING,
-  STACK_BYTES = 768 << 10,
-};
+// Of the stack in linear memory, which MAX_RUN_DEPTH alone does not bound.
+enum { STACK_BYTES = 768 << 10 };
 
 #define STACK_POINTER ((uintptr_t)__builtin_frame_address(0))
 
@@ -157,33 +153,33 @@ static inline bool run_blocks(Eval *eval, const Code *code, Datum *yields) {
 }
 
 static bool run_region(Eval *eval, const Region *region, Datum *arguments, Datum *yields,
-                       uint32_t final_depth) {
+                       uint32_t final_depth, uint32_t levels) {
   if (!region->first)
     return true;
-  if (UNLIKELY(eval->depth == MAX_RUN_DEPTH || STACK_POINTER < eval->stack_limit))
+  if (UNLIKELY(eval->depth + levels > MAX_RUN_DEPTH || STACK_POINTER < eval->stack_limit))
     return eval_error(eval,
-                      "nests calls and regions too deeply to run, %u levels in %u calls: is "
-                      "the recursion endless?",
-                      eval->depth, eval->call_depth);
+                      "nests regions and %u calls too deeply to run, where the limit is %d levels: "
+                      "is the recursion endless?",
+                      eval->call_depth, MAX_RUN_DEPTH);
   Step *step = eval->step;
   uint32_t outer_final_depth = eval->final_depth;
   eval->final_depth = final_depth;
-  eval->depth++;
+  eval->depth += levels;
   const Code *code = code_of(eval->machine->plan, region->first);
   enter_block(eval->frame, code, arguments);
   bool done = run_blocks(eval, code, yields);
-  eval->depth--;
+  eval->depth -= levels;
   eval->final_depth = outer_final_depth;
   eval->step = step;
   return done;
 }
 
 bool eval_region(Eval *eval, Region *region, Datum *arguments, Datum *yields) {
-  return run_region(eval, region, arguments, yields, 0);
+  return run_region(eval, region, arguments, yields, 0, LOOP_LEVELS);
 }
 
 bool eval_final_region(Eval *eval, Region *region, Datum *arguments, Datum *yields) {
-  return run_region(eval, region, arguments, yields, eval->final_depth + 1);
+  return run_region(eval, region, arguments, yields, eval->final_depth + 1, 1);
 }
 
 void eval_branch(Eval *eval, uint32_t successor) { eval->successor = successor; }
@@ -201,7 +197,7 @@ bool eval_call(Eval *eval, uint64_t function, Datum *arguments, Datum *results) 
   eval->function = callee;
   eval->frame = eval_scratch_data(eval, callee->slot_count);
   eval->call_depth++;
-  bool done = eval_region(eval, &callee->op->regions[0], arguments, results);
+  bool done = run_region(eval, &callee->op->regions[0], arguments, results, 0, 1);
   eval->call_depth--;
   release_scratch(eval, mark);
   eval->frame = caller_frame;

@@ -34,6 +34,11 @@ typedef struct {
 
 enum { SPARE_TENSORS = 8 };
 
+// WebAssembly cannot see how much of its host's stack is left, and a worker in Chromium has room
+// for only some 1,200 conditionals or 600 loops. So depth is counted in levels: one for a call or a
+// conditional, and this many for a loop, and again for handing work to the pool.
+enum { LOOP_LEVELS = 2 };
+
 struct Eval {
   Machine *machine;
   Step *step;

@@ -64,6 +64,7 @@ void *eval_published(const Eval *eval, const Op *ancestor) {
 // The new stack rests on the parent's, so that what was published there is still found.
 Eval eval_fork(const Eval *parent) {
   Eval eval = *parent;
+  eval.depth += LOOP_LEVELS;
   eval.work = 0;
   eval.scratch_area = NULL;
   eval.scratch_used = 0;

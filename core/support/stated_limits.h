@@ -7,6 +7,8 @@
 #define MAX_NESTING 256
 #define MAX_RANK 32
 #define MAX_CALL_DEPTH 256
+// Calls and regions together; see LOOP_LEVELS.
+#define MAX_RUN_DEPTH 800
 // Of one tensor that is evaluated or expanded. A splat that stays a splat may be any size.
 #define MAX_TENSOR_BYTES (UINT64_C(1) << 30)
 // Ops that one compilation may create, erased ones included.

@@ -142,8 +142,8 @@ describe("what is within the limits fits the stacks", () => {
   });
 
   test.each([
-    [3, 255],
-    [254, 3],
+    [2, 255],
+    [254, 2],
   ])("%i regions around each of %i calls, on four threads", (depth, calls) => {
     const { stdout, stderr } = run(inParallel(depth), `[${calls}]`, "4");
     expect(stderr).toBe("");
