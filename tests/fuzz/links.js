@@ -1,64 +1,45 @@
-// Links are decoded in TypeScript, out of libFuzzer's reach, so this mutates them blindly: their
-// text, their compressed bytes and their JSON. Each must open as a state or fail as a link.
-//   node tests/fuzz/links.js SECONDS
+// The JavaScript half of the `links` target. Each line that it reads is an input in hexadecimal,
+// which must open as a state or fail as a link. It answers with V8's block counts.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { Session } from "node:inspector/promises";
+import { createInterface } from "node:readline";
 import { deflateSync } from "node:zlib";
-import fc from "fast-check";
-import { decodeLink, encodeLink, isLink } from "toroscope";
 
-const known = fc.constantFrom(...JSON.parse(readFileSync("tests/api/links-v1.json", "utf8")));
-const piece = fc.oneof(
-  fc.string({ unit: "binary" }),
-  fc.constantFrom("#", "%", "%25", "v1.", "9".repeat(400), '"__proto__":'),
-);
+const COUNTERS = 4096; // as in links.c
 
-/** Up to five edits, each of which replaces a few characters with a piece. */
-const edited = (texts) =>
-  fc
-    .tuple(texts, fc.array(fc.tuple(fc.nat(), fc.nat(8), piece), { maxLength: 5 }))
-    .map(([text, edits]) =>
-      edits.reduce((all, [place, length, insert]) => {
-        const start = place % (all.length + 1);
-        return all.slice(0, start) + insert + all.slice(start + length);
-      }, text),
-    );
+const profiler = new Session();
+profiler.connect();
+await profiler.post("Profiler.enable");
+await profiler.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
+const { decodeLink, encodeLink, isLink } = await import("toroscope");
 
-function linkOf(bytes) {
-  const data = bytes.toString("base64url");
+function linkAround(packed) {
+  const data = packed.toString("base64url");
   return `#v1.${data.length}.${data}z`;
 }
 
-const json = known.map(({ holds }) => JSON.stringify(holds));
-const field = fc.constantFrom("source", "pipeline", "inputs", "mode", "view", "constructor");
-const links = fc.oneof(
-  edited(known.map(({ link }) => link)),
-  edited(json.map((text) => deflateSync(text).toString("latin1"))).map((text) =>
-    linkOf(Buffer.from(text, "latin1")),
-  ),
-  fc
-    .oneof(
-      edited(json),
-      fc
-        .dictionary(field, fc.jsonValue())
-        .map((fields) => JSON.stringify({ source: "", ...fields })),
-    )
-    .map((text) => linkOf(deflateSync(text))),
-);
+// The first byte chooses the layer that the rest stands for: mutated text would never pass the checksum.
+const layers = [String, linkAround, (json) => linkAround(deflateSync(json))];
 
-const opensOrIsRefused = fc.asyncProperty(links, async (link) => {
+async function opensOrIsRefused(link) {
   isLink(link);
   const outcome = await decodeLink(link).catch((error) => error);
-  if (outcome instanceof Error) assert.equal(outcome.diagnostics?.[0].code, "link");
-  else
-    assert.deepEqual(
-      await decodeLink(await encodeLink(outcome)),
-      JSON.parse(JSON.stringify(outcome)),
-    );
-});
+  if (outcome instanceof Error) return assert.equal(outcome.diagnostics?.[0].code, "link");
+  const again = await decodeLink(await encodeLink(outcome));
+  assert.deepEqual(again, JSON.parse(JSON.stringify(outcome)));
+}
 
-const deadline = Date.now() + 1000 * Number(process.argv[2] ?? 60);
-let executions = 0;
-for (; Date.now() < deadline; executions += 1000)
-  await fc.assert(opensOrIsRefused, { numRuns: 1000 });
-console.log(`${executions} links, no finding`);
+async function takeCounters() {
+  const { result } = await profiler.post("Profiler.takePreciseCoverage");
+  const { functions } = result.find(({ url }) => url === import.meta.resolve("toroscope"));
+  const counters = new Uint8ClampedArray(COUNTERS);
+  for (const { startOffset, count } of functions.flatMap(({ ranges }) => ranges))
+    counters[startOffset % COUNTERS] += count + 1;
+  return counters;
+}
+
+for await (const line of createInterface(process.stdin)) {
+  const input = Buffer.from(line, "hex");
+  await opensOrIsRefused(layers[(input[0] ?? 0) % layers.length](input.subarray(1)));
+  process.stdout.write(Buffer.from(await takeCounters()));
+}

@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
 # Fuzzes one target under AddressSanitizer and UndefinedBehaviorSanitizer.
-#   tests/fuzz/run.sh ir|pipeline|patterns|inputs|passes SECONDS [libFuzzer flags]
+#   tests/fuzz/run.sh ir|pipeline|patterns|inputs|passes|links SECONDS [libFuzzer flags]
 # Findings go to build/fuzz/findings. For more starting inputs, first run seed.js on their folders.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 target=$1 seconds=$2
 shift 2
-make --silent --jobs "$(getconf _NPROCESSORS_ONLN)" "build/fuzz/bin/$target"
-[ -d "build/fuzz/corpus/$target" ] || { ./build.sh make package && node tests/fuzz/seed.js; }
+./build.sh make package "build/fuzz/bin/$target"
+[ -d "build/fuzz/corpus/$target" ] || node tests/fuzz/seed.js
 mkdir -p build/fuzz/findings
 # A tensor may rightly take a gigabyte, and one that cannot be had is an error, not a crash.
 ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=1100 \

@@ -1,6 +1,7 @@
 // Writes starting inputs and a dictionary for each target into build/fuzz, from the page's examples
 // and the engine's tables. Further arguments are folders of .mlir files to start from.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { deflateSync } from "node:zlib";
 import { createToroscope } from "toroscope";
 
 const MAX_SEED_BYTES = 6000;
@@ -42,6 +43,12 @@ for (const file of readdirSync("tests/patterns/cases").filter((name) => name.end
   seed("patterns", `${read(`tests/patterns/cases/${file}`)}// -----apply-patterns\n${source}`);
 }
 
+for (const { link, holds } of JSON.parse(read("tests/api/links-v1.json"))) {
+  const json = JSON.stringify(holds);
+  for (const [layer, bytes] of [link, deflateSync(json), json].entries())
+    seed("links", Buffer.concat([Buffer.of(layer), Buffer.from(bytes)]));
+}
+
 for (const folder of process.argv.slice(2)) {
   for (const file of readdirSync(folder, { recursive: true }).filter((name) =>
     name.endsWith(".mlir"),
@@ -73,6 +80,9 @@ const words = [
   "4294967296",
   "-1",
   "?x",
+  "%25",
+  "__proto__",
+  "1e999",
 ];
 writeFileSync("build/fuzz/dictionary", words.map((word) => `${JSON.stringify(word)}\n`).join(""));
 await engine.close();
