@@ -106,3 +106,37 @@ test("a pattern may not erase the op that its pass runs on", async () => {
   const error = await failureOf(compile(source, "func.func(apply-patterns)", patterns));
   expect(error.message).toContain("which the pass was run on");
 });
+
+test.each([
+  [
+    "a cast that changes a size",
+    "%r = arith.extsi %t : tensor<2xi8> to tensor<?xi16> return",
+    "shapes differ",
+  ],
+  [
+    "a branch weight past 32 bits",
+    "cf.cond_br %c weights([4294967296, 1]), ^a, ^a ^a: return",
+    "32 bits",
+  ],
+])("%s is refused", async (_, body, cause) => {
+  const source = `func.func @f(%t: tensor<2xi8>, %c: i1) { ${body} }`;
+  await expect(compile(source, "")).rejects.toThrow(cause);
+});
+
+test("empty arrays count towards the limit on an output", async () => {
+  const T = `tensor<${2 ** 24}x1x1x0xi8>`;
+  const source = `func.func @main() -> ${T} { %t = tensor.empty() : ${T} return %t : ${T} }`;
+  await expect(outputs(source, { mode: "clear" })).rejects.toThrow("limit of 16777216 elements");
+});
+
+test("a loop's own `mapping` does not become the property of a forall", async () => {
+  const source = `func.func @main(%t: tensor<2xindex>) -> tensor<2xindex> {
+    %c0 = arith.constant 0 : index %c1 = arith.constant 1 : index %c2 = arith.constant 2 : index
+    %r = scf.for %i = %c0 to %c2 step %c1 iter_args(%a = %t) -> tensor<2xindex> {
+      %b = tensor.insert %i into %a[%i] : tensor<2xindex>
+      scf.yield %b : tensor<2xindex> } {parallel = true, mapping = 7}
+    return %r : tensor<2xindex> }`;
+  const { ir } = await compile(source, "for-loop-to-parallel");
+  expect(ir).toContain("scf.forall");
+  expect(ir).not.toContain("mapping");
+});

@@ -1,5 +1,6 @@
 // Random, well-typed arith, scf, cf, func and tensor programs that always end without an error.
 import fc from "fast-check";
+import { fromTapes, names, TapeWriter } from "./tape-writer.js";
 
 const INTEGERS = ["i1", "i8", "i32", "i64", "index"];
 const FLOATS = ["f32", "f64"];
@@ -18,51 +19,13 @@ const NUMBERS = [0, 1, -1, 0, 1, -1, 2, 3, 7, 24, 127, -128];
 const REALS = words("0.0 -0.0 1.0 -1.0 2.5 -4.25 0.1 127.0 300.0 1.0e10");
 
 const widthOf = (type) => (type === "index" ? 64 : Number(type.slice(1)));
-const names = (values) => values.map((value) => value.name).join(", ");
 const types = (values) => values.map((value) => value.type).join(", ");
 const typed = (values) => (values.length ? `${names(values)} : ${types(values)}` : "");
 const declared = (values) => values.map(({ name, type }) => `${name}: ${type}`).join(", ");
 const jump = (block, values) => (values.length ? `${block}(${typed(values)})` : block);
 
-/** Takes its choices from `tape`. Past the end each is 0, which always means "stop". */
-class Writer {
-  lines = [];
-  scope = [];
+class Writer extends TapeWriter {
   functions = [];
-  count = 0;
-  position = 0;
-
-  constructor(tape) {
-    this.tape = tape;
-  }
-
-  below(bound) {
-    return (this.tape[this.position++] ?? 0) % bound;
-  }
-
-  oneOf(items) {
-    return items[this.below(items.length)];
-  }
-
-  some(most, make) {
-    return Array.from({ length: this.below(most + 1) }, make);
-  }
-
-  fresh(type) {
-    return { name: `%v${this.count++}`, type };
-  }
-
-  /** Writes an op's first line. Its results are not yet in scope. */
-  open(resultTypes, text) {
-    const results = resultTypes.map((type) => this.fresh(type));
-    this.lines.push(results.length ? `${names(results)} = ${text}` : text);
-    return results;
-  }
-
-  op(type, text) {
-    this.scope.push(...this.open([type], text));
-    return this.scope.at(-1);
-  }
 
   number(type, number) {
     return this.op(type, `arith.constant ${type === "i1" ? number & 1 : number} : ${type}`);
@@ -100,14 +63,6 @@ class Writer {
   smallIndex() {
     if (this.below(2)) return this.number("index", this.below(4));
     return this.binary("andi", this.value("index"), this.number("index", 3));
-  }
-
-  /** Runs `write` with `values` in scope, and forgets what it defined. */
-  nested(values, write) {
-    const outer = this.scope.length;
-    this.scope.push(...values);
-    write();
-    this.scope.length = outer;
   }
 
   statements(most, depth) {
@@ -318,10 +273,8 @@ function writeProgram(tape) {
   return `${w.lines.join("\n")}\n`;
 }
 
-/** The text of a module whose `@main` takes `randomInputs`. A shorter tape is a smaller program. */
-export const randomProgram = fc
-  .noBias(fc.array(fc.nat(2 ** 16), { maxLength: 1500, size: "max" }))
-  .map(writeProgram);
+/** The text of a module whose `@main` takes `randomInputs`. */
+export const randomProgram = fromTapes(writeProgram);
 
 const integer = (bits) =>
   fc.oneof(fc.bigInt(-2n, 3n), fc.bigInt(-(2n ** (bits - 1n)), 2n ** (bits - 1n) - 1n));

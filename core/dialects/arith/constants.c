@@ -109,3 +109,12 @@ bool arith_fold(Fold *fold, Op *op) {
     return fold_to_operand(fold, op, 0);
   return fold->all_constant && fold_constants(fold, op, arithmetic);
 }
+
+bool arith_division_is_safe(const Op *op) {
+  const Attr *divisor = constant_of(op_operand(op, 1));
+  bool may_overflow =
+      op->kind == ARITH_DIVSI || op->kind == ARITH_CEILDIVSI || op->kind == ARITH_FLOORDIVSI;
+  uint64_t bits = 0;
+  return arith_uniform_bits(divisor, &bits) && bits &&
+         !(may_overflow && arith_is(divisor, SPECIAL_ALL_ONES));
+}

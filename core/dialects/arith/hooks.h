@@ -17,7 +17,6 @@ void arith_print_select(Printer *printer, Op *op);
 bool arith_verify_constant(Context *context, Op *op);
 bool arith_verify_cast(Context *context, Op *op);
 bool arith_verify_select(Context *context, Op *op);
-bool arith_division_is_safe(const Op *op);
 
 // eval.c
 bool arith_eval(Eval *eval, Op *op, Datum *operands, Datum *results);
@@ -27,6 +26,8 @@ bool arith_eval_select(Eval *eval, Op *op, Datum *operands, Datum *results);
 // constants.c. `constant` may be NULL; one that matches is a scalar or splat of at most 64 bits.
 bool arith_uniform_bits(const Attr *constant, uint64_t *bits);
 bool arith_is(const Attr *constant, Special special);
+// True if a division or remainder cannot fail, whatever it divides.
+bool arith_division_is_safe(const Op *op);
 // By the row's Arithmetic alone.
 bool arith_fold(Fold *fold, Op *op);
 

@@ -85,12 +85,3 @@ bool arith_verify_select(Context *context, Op *op) {
          op_error(context, op, "condition '%s' is neither i1 nor of the shape of the result, '%s'",
                   type_text(context, condition), type_text(context, result_type(op, 0)));
 }
-
-bool arith_division_is_safe(const Op *op) {
-  const Attr *divisor = constant_of(op_operand(op, 1));
-  bool may_overflow =
-      op->kind == ARITH_DIVSI || op->kind == ARITH_CEILDIVSI || op->kind == ARITH_FLOORDIVSI;
-  uint64_t bits = 0;
-  return arith_uniform_bits(divisor, &bits) && bits &&
-         !(may_overflow && arith_is(divisor, SPECIAL_ALL_ONES));
-}
