@@ -23,7 +23,7 @@ static bool try_pattern(Context *context, Op *op, const Pattern *pattern,
 static void explain_patterns(Call *call, Op *op, const PatternRows *patterns,
                              const Conversion *conversion) {
   // The recording rewriter is in the middle of its journal.
-  Rewriter *rw = rewriter_create(call->context, (RewriterOptions){0});
+  Rewriter *rw = rewriter_create(call->context, (RewriterOptions){.control = call->control});
   VEC_FOR_EACH (pattern, patterns) {
     Reason reason = {0};
     bool applies = try_pattern(call->context, op, pattern, conversion, rw, &reason);
@@ -61,5 +61,6 @@ bool command_explain(Call *call) {
       explain_patterns(call, op, &group->patterns, &(Conversion){0});
   }
   json_end_array(call->json);
-  return true;
+  return !control_cancelled(call->control) ||
+         error_at(call->context, 0, "the request was cancelled");
 }

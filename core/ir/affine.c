@@ -5,6 +5,27 @@ static bool same_expr(const void *item, const void *probe) {
   return a->kind == b->kind && a->value == b->value && a->lhs == b->lhs && a->rhs == b->rhs;
 }
 
+static uint64_t magnitude(int64_t value) {
+  return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
+}
+
+static uint64_t gcd(uint64_t a, uint64_t b) { return b ? gcd(b, a % b) : a; }
+
+static uint64_t known_divisor(const AffineExpr *expr) {
+  uint64_t product;
+  switch (expr->kind) {
+  case AFFINE_CONSTANT:
+    return magnitude(expr->value);
+  case AFFINE_MUL:
+    return __builtin_mul_overflow(expr->lhs->divisor, expr->rhs->divisor, &product) ? 1 : product;
+  case AFFINE_ADD:
+  case AFFINE_MOD:
+    return gcd(expr->lhs->divisor, expr->rhs->divisor);
+  default:
+    return 1;
+  }
+}
+
 static AffineExpr *intern_expr(Context *context, AffineExpr key) {
   uint32_t hash = hash_word(key.kind, (uint64_t)key.value);
   hash = hash_pointer(hash_pointer(hash, key.lhs), key.rhs);
@@ -12,6 +33,7 @@ static AffineExpr *intern_expr(Context *context, AffineExpr key) {
   if (!expr) {
     key.depth = key.lhs ? 1 + MAX(key.lhs->depth, key.rhs->depth) : 1;
     key.has_dims = key.lhs ? key.lhs->has_dims || key.rhs->has_dims : key.kind == AFFINE_DIM;
+    key.divisor = known_divisor(&key);
     expr = arena_copy(&context->arena, &key, sizeof key);
     set_add(&context->affine_exprs, hash, expr);
   }
@@ -51,32 +73,8 @@ static bool apply(int64_t *result, AffineKind kind, int64_t a, int64_t b) {
   return true;
 }
 
-static uint64_t magnitude(int64_t value) {
-  return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-}
-
-static uint64_t gcd(uint64_t a, uint64_t b) { return b ? gcd(b, a % b) : a; }
-
-// A number that divides every value of the expression.
-static uint64_t known_divisor(const AffineExpr *expr) {
-  uint64_t product;
-  switch (expr->kind) {
-  case AFFINE_CONSTANT:
-    return magnitude(expr->value);
-  case AFFINE_MUL:
-    return __builtin_mul_overflow(known_divisor(expr->lhs), known_divisor(expr->rhs), &product)
-               ? 1
-               : product;
-  case AFFINE_ADD:
-  case AFFINE_MOD:
-    return gcd(known_divisor(expr->lhs), known_divisor(expr->rhs));
-  default:
-    return 1;
-  }
-}
-
 static bool divides(int64_t divisor, const AffineExpr *expr) {
-  return known_divisor(expr) % magnitude(divisor) == 0;
+  return expr->divisor % magnitude(divisor) == 0;
 }
 
 // The rules that + and * share: constants go right and outwards, where they combine.

@@ -20,8 +20,9 @@ struct AffineExpr {
   AffineKind kind;
   int64_t value; // the constant, or the position of a dim or symbol
   AffineExpr *lhs, *rhs;
-  uint32_t depth; // derived
-  bool has_dims;  // derived
+  uint32_t depth;   // derived
+  bool has_dims;    // derived
+  uint64_t divisor; // derived: a number that divides every value
 };
 
 AffineExpr *affine_leaf(Context *context, AffineKind kind, int64_t value);

@@ -19,6 +19,8 @@ static uint32_t hash_attr(const Attr *attr) {
     hash = hash_pointer(hash, attr->items[i]);
   for (uint32_t i = 0; attr->names && i < attr->count; i++)
     hash = hash_pointer(hash, attr->names[i]);
+  if (attr->dim_count || attr->symbol_count)
+    hash = hash_word(hash, (uint64_t)attr->dim_count << 32 | attr->symbol_count);
   for (uint32_t i = 0; attr->exprs && i < attr->count; i++)
     hash = hash_pointer(hash, attr->exprs[i]);
   for (uint32_t i = 0; attr->integers && i < attr->count; i++)

@@ -85,16 +85,26 @@ Attr *array_attr(Context *context, Attr *const *items, uint32_t count);
 // `[1 : T, 2 : T]`
 Attr *integer_array_attr(Context *context, Type *type, const int64_t *values, uint32_t count);
 Attr *dialect_attr(Context *context, const AttrDef *def, const int64_t *integers, uint32_t count);
+// As in MLIR, unknown and repeated locations are dropped, fusions with the same metadata merge, and
+// one location without metadata stands for itself. Keeps at most `limit`.
+Attr *fused_attr(Context *context, Attr *const *locations, uint32_t count, Attr *metadata,
+                 uint32_t limit);
 
 // An integer or a float. False for NULL.
 static inline bool is_number_attr(const Attr *attr) {
   return attr && (attr->kind == ATTR_INTEGER || attr->kind == ATTR_FLOAT);
 }
-// An integer attribute's value: zero-extended if its type is unsigned or i1, else sign-extended.
-static inline int64_t attr_integer(const Attr *attr) {
-  bool zero_extend = attr->type->signedness == UNSIGNED || attr->type->width == 1;
-  return zero_extend ? (int64_t)attr->bits : sign_extend(attr->bits, attr->type->width);
+// Whether `type` is that of its value, as a constant's must be.
+static inline bool is_typed_attr(const Attr *attr) {
+  return attr->type && attr->kind != ATTR_TYPE && attr->kind != ATTR_DENSE_ARRAY;
 }
+// The value of an integer's bits: zero-extended if the type is unsigned or i1, else sign-extended.
+static inline int64_t integer_in(const Type *type, uint64_t bits) {
+  bool zero_extend =
+      type->signedness == UNSIGNED || (type->width == 1 && type->signedness != SIGNED);
+  return zero_extend ? (int64_t)bits : sign_extend(bits, type->width);
+}
+static inline int64_t attr_integer(const Attr *attr) { return integer_in(attr->type, attr->bits); }
 
 typedef struct {
   Name *name;
@@ -104,8 +114,13 @@ typedef struct {
 // Sorts `entries` in place. Of two with one name the later wins; a NULL value leaves the name out.
 Attr *dictionary_attr(Context *context, NamedAttr *entries, uint32_t count);
 
+// Longer dictionaries are bisected, and not scanned.
+enum { LONGEST_SCANNED_DICTIONARY = 16 };
+Attr *dictionary_search(const Attr *dictionary, Text name);
 // In the following a NULL dictionary is an empty one, and an empty result is NULL.
 static inline Attr *dictionary_get(const Attr *dictionary, const char *name) {
+  if (UNLIKELY(dictionary && dictionary->count > LONGEST_SCANNED_DICTIONARY))
+    return dictionary_search(dictionary, text_of(name));
   for (uint32_t i = 0; dictionary && i < dictionary->count; i++)
     if (text_is(dictionary->names[i]->text, name))
       return dictionary->items[i];

@@ -64,7 +64,23 @@ Attr *dictionary_attr(Context *context, NamedAttr *entries, uint32_t count) {
   return finish_draft(context, &draft);
 }
 
+Attr *dictionary_search(const Attr *dictionary, Text name) {
+  for (uint32_t low = 0, high = dictionary->count; low < high;) {
+    uint32_t middle = low + (high - low) / 2;
+    int order = text_compare(dictionary->names[middle]->text, name);
+    if (order == 0)
+      return dictionary->items[middle];
+    if (order < 0)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return NULL;
+}
+
 Attr *dictionary_find(const Attr *dictionary, const Name *name) {
+  if (dictionary && dictionary->count > LONGEST_SCANNED_DICTIONARY)
+    return dictionary_search(dictionary, name->text);
   for (uint32_t i = 0; dictionary && i < dictionary->count; i++)
     if (dictionary->names[i] == name)
       return dictionary->items[i];

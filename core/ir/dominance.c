@@ -1,61 +1,101 @@
-// The iterative algorithm of Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+// The simple form of Lengauer and Tarjan's algorithm, from "A Fast Algorithm for Finding Dominators
+// in a Flowgraph". The iterative ones take quadratic time on long chains of blocks with exits.
 #include "ir/dominance.h"
 
 typedef VEC(DominatorNode *) Nodes;
+
+// Vertices are numbered from 1 in the pre-order of a depth-first search, and 0 is none.
+typedef struct {
+  DominatorNode *node;
+  uint32_t parent; // in the search
+  uint32_t semidominator, dominator;
+  uint32_t ancestor, best;         // in the forest of finished vertices: see `least_on_path`
+  uint32_t bucket, next_in_bucket; // the list of those whose semidominator this is
+} Vertex;
+
+typedef struct {
+  Dominance *dominance;
+  VEC(Vertex) vertices;
+  Nodes post_order;
+  VEC(uint32_t) path;
+} Search;
 
 static uint32_t successor_count(const Block *block) {
   return block->last ? block->last->successor_count : 0;
 }
 
-static DominatorNode *add_node(Dominance *dominance, Block *block) {
-  DominatorNode *node = ARENA_NEW(&dominance->arena, DominatorNode);
-  node->block = block;
-  map_put(&dominance->nodes, block, node);
-  return node;
+// Until the tree is numbered, `entered` counts the successors visited and `left` is the vertex.
+static uint32_t add_vertex(Search *search, Block *block, uint32_t parent) {
+  DominatorNode *node = ARENA_NEW(&search->dominance->arena, DominatorNode);
+  uint32_t number = search->vertices.count;
+  *node = (DominatorNode){block, .left = number};
+  map_put(&search->dominance->nodes, block, node);
+  VEC_PUSH(&search->vertices, (Vertex){node, parent, .semidominator = number, .best = number});
+  return number;
 }
 
-// Until the tree is numbered, `entered` counts the successors visited and `left` is the place in
-// post-order.
-static Nodes post_order(Dominance *dominance, Region *region) {
-  Nodes order = {0}, stack = {0};
-  VEC_PUSH(&stack, add_node(dominance, region->first));
-  while (stack.count) {
-    DominatorNode *node = VEC_LAST(&stack);
+static void search_region(Search *search, Region *region) {
+  VEC_PUSH(&search->vertices, (Vertex){0});
+  for (uint32_t at = add_vertex(search, region->first, 0); at;) {
+    DominatorNode *node = search->vertices.items[at].node;
     if (node->entered == successor_count(node->block)) {
-      node->left = order.count;
-      VEC_PUSH(&order, VEC_POP(&stack));
+      VEC_PUSH(&search->post_order, node);
+      at = search->vertices.items[at].parent;
       continue;
     }
     Block *successor = op_successor(node->block->last, node->entered++);
-    if (successor->region == region && !map_get(&dominance->nodes, successor))
-      VEC_PUSH(&stack, add_node(dominance, successor));
+    if (successor->region == region && !map_get(&search->dominance->nodes, successor))
+      at = add_vertex(search, successor, at);
   }
-  VEC_FREE(&stack);
-  return order;
 }
 
-static DominatorNode *common_dominator(DominatorNode *a, DominatorNode *b) {
-  while (a != b) {
-    if (a->left < b->left)
-      a = a->parent;
-    else
-      b = b->parent;
+// The vertex with the least semidominator on the way up from `from` to just below its root in the
+// forest. Shortens that way for the next time.
+static uint32_t least_on_path(Search *search, uint32_t from) {
+  Vertex *all = search->vertices.items;
+  for (uint32_t at = from; all[all[at].ancestor].ancestor; at = all[at].ancestor)
+    VEC_PUSH(&search->path, at);
+  while (search->path.count) {
+    Vertex *vertex = &all[VEC_POP(&search->path)];
+    const Vertex *above = &all[vertex->ancestor];
+    if (all[above->best].semidominator < all[vertex->best].semidominator)
+      vertex->best = above->best;
+    vertex->ancestor = above->ancestor;
   }
-  return a;
+  return all[from].best;
 }
 
-static bool update_parent(Dominance *dominance, DominatorNode *node) {
-  DominatorNode *parent = NULL;
-  FOR_EACH_USE (branch, &node->block->label) {
+static void find_semidominator(Search *search, Vertex *vertex) {
+  const Block *block = vertex->node->block;
+  FOR_EACH_USE (branch, &block->label) {
     Block *from = branch->owner->block;
-    bool local = from && from->region == node->block->region;
-    DominatorNode *predecessor = local ? map_get(&dominance->nodes, from) : NULL;
-    if (predecessor && predecessor->parent)
-      parent = parent ? common_dominator(parent, predecessor) : predecessor;
+    bool local = from && from->region == block->region;
+    const DominatorNode *predecessor = local ? map_get(&search->dominance->nodes, from) : NULL;
+    if (!predecessor)
+      continue;
+    const Vertex *least = &search->vertices.items[least_on_path(search, predecessor->left)];
+    vertex->semidominator = MIN(vertex->semidominator, least->semidominator);
   }
-  bool changed = node->parent != parent;
-  node->parent = parent;
-  return changed;
+}
+
+static void find_dominators(Search *search) {
+  Vertex *all = search->vertices.items;
+  for (uint32_t i = search->vertices.count - 1; i > 1; i--) {
+    find_semidominator(search, &all[i]);
+    all[i].next_in_bucket = all[all[i].semidominator].bucket;
+    all[all[i].semidominator].bucket = i;
+    uint32_t parent = all[i].ancestor = all[i].parent;
+    for (uint32_t j = all[parent].bucket; j; j = all[j].next_in_bucket) {
+      uint32_t least = least_on_path(search, j);
+      all[j].dominator = all[least].semidominator < all[j].semidominator ? least : parent;
+    }
+    all[parent].bucket = 0;
+  }
+  for (uint32_t i = 2; i < search->vertices.count; i++) {
+    if (all[i].dominator != all[i].semidominator)
+      all[i].dominator = all[all[i].dominator].dominator;
+    all[i].node->parent = all[all[i].dominator].node;
+  }
 }
 
 static void number_tree(DominatorNode *node) {
@@ -77,22 +117,19 @@ static void number_tree(DominatorNode *node) {
 }
 
 static void build_tree(Dominance *dominance, Region *region) {
-  Nodes order = post_order(dominance, region);
-  DominatorNode *root = VEC_POP(&order);
-  root->parent = root;
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (uint32_t i = order.count; i--;)
-      changed |= update_parent(dominance, order.items[i]);
-  }
-  root->parent = NULL;
-  VEC_FOR_EACH (node, &order) {
+  Search search = {dominance};
+  search_region(&search, region);
+  find_dominators(&search);
+  DominatorNode *root = VEC_POP(&search.post_order);
+  VEC_FOR_EACH (node, &search.post_order) {
     (*node)->next_sibling = (*node)->parent->first_child;
     (*node)->parent->first_child = *node;
   }
   number_tree(root);
   map_put(&dominance->nodes, region, root);
-  VEC_FREE(&order);
+  VEC_FREE(&search.vertices);
+  VEC_FREE(&search.post_order);
+  VEC_FREE(&search.path);
 }
 
 DominatorNode *dominator_node(Dominance *dominance, Block *block) {

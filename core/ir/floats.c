@@ -115,6 +115,15 @@ uint64_t float_from_double(const FloatFormat *format, double value) {
   return !magnitude && format->non_finite == NON_FINITE_NAN_NEGATIVE_ZERO ? 0 : sign | magnitude;
 }
 
+// A double cannot hold 64 bits. For a narrower format the lost ones are kept as a sticky bit, so
+// that they still break a tie.
+double integer_for_format(const FloatFormat *format, uint64_t magnitude) {
+  const uint64_t lost = 0x7FF;
+  if (format != &FLOAT_F64 && magnitude >> 53 && (magnitude & lost))
+    magnitude = (magnitude & ~lost) | (lost + 1);
+  return (double)magnitude;
+}
+
 // The width of the field below the exponent.
 static unsigned significand_field(const FloatFormat *format) {
   return format->width - 1 - format->exponent_bits;

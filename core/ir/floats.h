@@ -25,6 +25,8 @@ const FloatFormat *float_format_named(Text name);
 // For formats of at most 64 bits. The first is exact; the second rounds to nearest, ties to even.
 double float_to_double(const FloatFormat *format, uint64_t bits);
 uint64_t float_from_double(const FloatFormat *format, double value);
+// A double that rounds to the format as the integer itself would.
+double integer_for_format(const FloatFormat *format, uint64_t magnitude);
 // Exact, for f80 and f128: the little-endian bytes of `value`.
 void wide_float_from_double(unsigned char bytes[16], const FloatFormat *format, double value);
 // The inverse. False if no double has that value.

@@ -28,35 +28,50 @@ Attr *loc_attr(Context *context, Loc loc) {
 }
 
 typedef struct {
-  Attr *items[1 + MAX_FUSED_LOCATIONS]; // the metadata comes first
-  uint32_t count;
+  VEC(Attr *) items; // the metadata comes first
+  Map seen;
+  uint32_t limit;
 } Fusion;
 
 static void fuse(Fusion *fusion, Attr *location) {
-  if (location->kind == ATTR_LOC_FUSED && location->items[0] == fusion->items[0]) {
+  if (location->kind == ATTR_LOC_FUSED && location->items[0] == fusion->items.items[0]) {
     for (uint32_t i = 1; i < location->count; i++)
       fuse(fusion, location->items[i]);
-    return;
+  } else if (location->kind != ATTR_LOC_UNKNOWN && fusion->seen.count < fusion->limit &&
+             !map_get(&fusion->seen, location)) {
+    map_put(&fusion->seen, location, location);
+    VEC_PUSH(&fusion->items, location);
   }
-  for (uint32_t i = 1; i < fusion->count; i++)
-    if (fusion->items[i] == location)
-      return;
-  if (location->kind != ATTR_LOC_UNKNOWN && fusion->count < LENGTH_OF(fusion->items))
-    fusion->items[fusion->count++] = location;
+}
+
+Attr *fused_attr(Context *context, Attr *const *locations, uint32_t count, Attr *metadata,
+                 uint32_t limit) {
+  Fusion fusion = {.limit = limit};
+  VEC_PUSH(&fusion.items, metadata);
+  for (uint32_t i = 0; i < count; i++)
+    fuse(&fusion, locations[i]);
+  if (fusion.items.count == 1)
+    VEC_PUSH(&fusion.items, loc_attr(context, 0));
+  Attr key = {.kind = ATTR_LOC_FUSED, .items = fusion.items.items, .count = fusion.items.count};
+  Attr *fused = metadata || key.count > 2 ? intern_attr(context, &key) : key.items[1];
+  VEC_FREE(&fusion.items);
+  map_free(&fusion.seen);
+  return fused;
 }
 
 Loc fused_loc(Context *context, const Loc *locs, uint32_t count, Attr *metadata) {
-  Fusion fusion = {{metadata}, 1};
+  Attr **locations = allocate(count, sizeof(Attr *));
   Loc first = 0;
   for (uint32_t i = 0; i < count; i++) {
-    fuse(&fusion, loc_attr(context, locs[i]));
-    if (!first && fusion.count > 1)
+    locations[i] = loc_attr(context, locs[i]);
+    if (!first && locations[i]->kind != ATTR_LOC_UNKNOWN)
       first = locs[i];
   }
-  if (!metadata && fusion.count <= 2)
-    return first;
-  Attr key = {.kind = ATTR_LOC_FUSED, .items = fusion.items, .count = fusion.count};
-  return explicit_loc(context, loc_position(context, first), intern_attr(context, &key));
+  Attr *fused = fused_attr(context, locations, count, metadata, MAX_FUSED_LOCATIONS);
+  free(locations);
+  return fused == loc_attr(context, first)
+             ? first
+             : explicit_loc(context, loc_position(context, first), fused);
 }
 
 bool error_at(Context *context, Loc loc, const char *format, ...) {

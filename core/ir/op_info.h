@@ -20,6 +20,11 @@ typedef struct {
   uint32_t flexible_count; // groups that are not EXACTLY_ONE
 } Groups;
 
+// Whether a list of `listed` entries, of which `flexible` are ranges, can stand for `count` items.
+static inline bool count_fits(uint32_t count, uint32_t listed, uint32_t flexible) {
+  return flexible ? count >= listed - flexible : count == listed;
+}
+
 typedef struct {
   Name *name;
   bool optional;

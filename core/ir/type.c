@@ -3,7 +3,9 @@
 #include "ir/floats.h"
 
 static uint32_t hash_type(const Type *type) {
-  uint32_t hash = hash_word(type->kind, (uint64_t)type->width << 2 | type->signedness);
+  // No kind has more than one of these three.
+  uint64_t size = type->width | type->scalable_axes | type->input_count;
+  uint32_t hash = hash_word(type->kind, size << 2 | type->signedness);
   hash = hash_pointer(hash_pointer(hash, type->element), type->layout);
   hash = hash_pointer(hash_pointer(hash, type->def), type->memory_space);
   for (uint32_t i = 0; i < type->rank; i++)
@@ -110,6 +112,25 @@ Type *dialect_type(Context *context, const TypeDef *def, const int64_t *paramete
                    uint32_t count) {
   Type key = {.kind = TYPE_DIALECT, .def = def, .parameters = parameters, .parameter_count = count};
   return intern_type(context, &key);
+}
+
+bool may_hold(TypeKind container, const Type *element) {
+  switch (element->kind) {
+  case TYPE_INTEGER:
+  case TYPE_FLOAT:
+    return true;
+  case TYPE_INDEX:
+  case TYPE_OPAQUE:
+    return container != TYPE_COMPLEX;
+  case TYPE_COMPLEX:
+  case TYPE_VECTOR:
+  case TYPE_DIALECT:
+    return container == TYPE_TENSOR || container == TYPE_MEMREF;
+  case TYPE_MEMREF:
+    return container == TYPE_MEMREF;
+  default:
+    return false;
+  }
 }
 
 Type *with_element_type(Context *context, const Type *type, Type *element) {

@@ -72,6 +72,8 @@ Type *function_type(Context *context, Type *const *inputs, uint32_t input_count,
                     Type *const *results, uint32_t result_count);
 Type *tensor_type(Context *context, const int64_t *shape, uint32_t rank, Type *element);
 Type *dialect_type(Context *context, const TypeDef *def, const int64_t *parameters, uint32_t count);
+// Whether a shaped or complex type can have such elements.
+bool may_hold(TypeKind container, const Type *element);
 // `type` with another element type; for a type that is not shaped, `element` itself.
 Type *with_element_type(Context *context, const Type *type, Type *element);
 // A shaped type with another shape.

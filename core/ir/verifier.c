@@ -166,13 +166,21 @@ static bool verify_nested(Verifier *verifier, Op *op) {
   return true;
 }
 
-bool verify(Context *context, Op *root) {
+static bool verify_all(Context *context, Op *root, bool with_references) {
   Verifier verifier = {context};
   bool valid = verify_nested(&verifier, root);
+  if (!with_references)
+    verifier.symbol_users.count = 0;
   VEC_FOR_EACH (user, &verifier.symbol_users)
     valid = valid && (*user)->info->def->verify_symbols(context, *user, &verifier);
   VEC_FREE(&verifier.symbol_users);
   symbol_tables_free(&verifier.symbols);
   dominance_free(&verifier.dominance);
   return valid;
+}
+
+bool verify(Context *context, Op *root) { return verify_all(context, root, true); }
+
+bool verify_without_references(Context *context, Op *root) {
+  return verify_all(context, root, false);
 }

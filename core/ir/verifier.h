@@ -5,6 +5,8 @@
 
 // Reports the first fault in `root` or under it.
 bool verify(Context *context, Op *root);
+// Leaves out the references to symbols, which cost an index of the whole module around `root`.
+bool verify_without_references(Context *context, Op *root);
 // The counts, properties and types that the op's signature states.
 bool verify_signature(Context *context, const Op *op);
 // The signature and the row's `verify` hook alone, for an op that was just built.

@@ -23,7 +23,7 @@ static inline bool can_fold(const Op *op) {
 }
 bool fold_and_replace(Rewriter *rw, Op *op, Value **operands);
 
-bool verifies_quietly(Context *context, Op *scope);
+bool verifies_quietly(Context *context, Op *scope, bool (*check)(Context *, Op *));
 // Calls `rewrite` under the eye of the checking mode.
 bool checked_rewrite(Engine *engine, RewriteFunction rewrite, Op *op, Value **operands);
 

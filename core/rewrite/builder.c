@@ -1,16 +1,30 @@
 #include "rewrite/engine.h"
 #include "rewrite/fold.h"
 
-// A pattern that doubles an operand list each time would exhaust memory long before MAX_OPS.
-enum { MAX_OP_ARITY = 1 << 22 };
+// A pattern that doubles an operand list each time, or adds one to it, would exhaust memory long
+// before MAX_OPS, which bounds only the short lists.
+enum { MAX_OP_ARITY = 1 << 22, SHORT_LIST = 64, MAX_LONG_LIST_ENTRIES = 1 << 25 };
+
+void check_list_budget(Engine *engine, const Op *op, uint32_t length) {
+  if (length <= SHORT_LIST)
+    return;
+  engine->long_list_entries += length;
+  if (length > MAX_OP_ARITY)
+    fault(engine, NULL, op, "creates a '%s' with more than %d operands or results", op_name(op),
+          MAX_OP_ARITY);
+  if (engine->long_list_entries > MAX_LONG_LIST_ENTRIES)
+    fault(engine, NULL, op,
+          "creates long lists of more than %d operands and results in all, which is the limit of a "
+          "compilation",
+          MAX_LONG_LIST_ENTRIES);
+}
 
 static void check_op_budget(Engine *engine, const Op *op) {
   if (UNLIKELY(op->id > MAX_OPS))
     fault(engine, NULL, op, "creates more than %d ops, which is the limit of a compilation",
           MAX_OPS);
-  if (UNLIKELY(MAX(op->operand_count, op->result_count) > MAX_OP_ARITY))
-    fault(engine, NULL, op, "creates a '%s' with more than %d operands or results", op_name(op),
-          MAX_OP_ARITY);
+  check_list_budget(engine, op, op->operand_count);
+  check_list_budget(engine, op, op->result_count);
 }
 
 void give_birth(Engine *engine, Op *op, InsertPoint to, bool cloned) {

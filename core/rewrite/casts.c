@@ -45,12 +45,23 @@ static Op *start_of_round_trip(Op *cast) {
   return NULL;
 }
 
-static void cancel_round_trip(Rewriter *rw, Op *cast) {
+static void find_heirs(Op *cast, Map *heirs) {
   const Op *start = op_is_dead(cast) || !op_has_uses(cast) ? NULL : start_of_round_trip(cast);
-  if (!start)
+  for (uint32_t i = 0; start && i < cast->result_count; i++)
+    if (last_heir(heirs, op_operand(start, i))->op == cast) // in a cycle
+      return;
+  for (uint32_t i = 0; start && i < cast->result_count; i++)
+    map_put(heirs, op_result(cast, i), op_operand(start, i));
+}
+
+static void cancel_round_trip(Rewriter *rw, Op *cast, Map *heirs) {
+  if (op_is_dead(cast) || !cast->result_count || !map_get(heirs, op_result(cast, 0)))
     return;
   begin_step(rw, "cancel casts", cast);
-  replace_op_with_values(rw, cast, operands_of(rw, start));
+  Value **values = SCRATCH_ARRAY(rw, Value *, cast->result_count);
+  for (uint32_t i = 0; i < cast->result_count; i++)
+    values[i] = last_heir(heirs, op_result(cast, i));
+  replace_op_with_values(rw, cast, (ValueRange){values, cast->result_count});
   end_step(rw);
 }
 
@@ -80,9 +91,12 @@ static void erase_unused_casts(Rewriter *rw, Op *const *casts, uint32_t count) {
 }
 
 uint32_t reconcile_casts(Rewriter *rw, Op **casts, uint32_t count) {
-  // From the end, so that each cast still finds its whole chain above it.
+  Map heirs = {0};
   for (uint32_t i = count; i-- > 0;)
-    cancel_round_trip(rw, casts[i]);
+    find_heirs(casts[i], &heirs);
+  for (uint32_t i = count; i-- > 0;)
+    cancel_round_trip(rw, casts[i], &heirs);
+  map_free(&heirs);
   erase_unused_casts(rw, casts, count);
   uint32_t survivors = 0;
   for (uint32_t i = 0; i < count; i++)
@@ -108,8 +122,8 @@ static const char *describe_producer(Rewriter *rw, const Op *cast) {
     return "an op or argument that was dropped";
   const Value *input = op_operand(cast, 0);
   Arena *arena = &engine_of(rw)->pass_scratch;
-  return input->op ? arena_format(arena, "'%s'", op_name(input->op))
-                   : arena_format(arena, "argument #%u of a block in '%s'", input->index,
+  return input->op ? arena_format(arena, "'%.200s'", op_name(input->op))
+                   : arena_format(arena, "argument #%u of a block in '%.200s'", input->index,
                                   op_name(block_parent(input->block)));
 }
 
@@ -119,8 +133,9 @@ void report_surviving_cast(Rewriter *rw, Severity severity, Op *cast) {
   const char *producer = describe_producer(rw, cast);
   const char *given = type_list_text(rw, types_of(rw, operands_of(rw, cast)));
   const char *wanted = type_list_text(rw, types_of(rw, results_of(rw, cast)));
-  op_report(context, severity, cast, "a cast survives: %s gives %s, but its user '%s' expects %s",
-            producer, given, user ? op_name(user) : "", wanted)
+  op_report(context, severity, cast,
+            "a cast survives: %s gives %s, but its user '%.200s' expects %s", producer, given,
+            user ? op_name(user) : "", wanted)
       ->code = "surviving-cast";
   if (cast->operand_count)
     note_at(context, value_loc(op_operand(cast, 0)), "the producer is here");

@@ -58,9 +58,9 @@ static Snapshot take_snapshot(Engine *engine, Op *op) {
   return (Snapshot){scope, fingerprint(scope), engine->journal.count};
 }
 
-bool verifies_quietly(Context *context, Op *scope) {
+bool verifies_quietly(Context *context, Op *scope, bool (*check)(Context *, Op *)) {
   uint32_t reported = context->diagnostics.reported.count;
-  bool valid = verify(context, scope);
+  bool valid = check(context, scope);
   diagnostics_truncate(&context->diagnostics, reported);
   return valid;
 }
@@ -71,10 +71,10 @@ static void check_attempt(Engine *engine, const Snapshot *before, bool applied) 
   // A conversion's IR is not valid until it ends, and its patterns may build before they decline.
   bool is_greedy = !engine->conversion;
   bool is_broken = is_greedy && applied && !op_is_dead(before->scope) &&
-                   !verifies_quietly(context, before->scope);
+                   !verifies_quietly(context, before->scope, verify);
   replay_journal(context, &engine->journal, end, start);
   bool was_sneaky = fingerprint(before->scope) != before->fingerprint;
-  is_broken = is_broken && verifies_quietly(context, before->scope);
+  is_broken = is_broken && verifies_quietly(context, before->scope, verify);
   replay_journal(context, &engine->journal, start, end);
 
   if (was_sneaky)

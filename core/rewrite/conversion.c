@@ -125,6 +125,7 @@ static bool legalize_with(ConversionRun *run, Op *op, const Pattern *pattern) {
     run->in_progress.count--;
   } else if (pattern) {
     attempt_at(run, node)->reason = engine->reason;
+    engine->recorded_declines++;
   } else {
     engine->record.attempts.count = node; // few ops fold, so that one did not is not news
   }
@@ -140,19 +141,15 @@ static bool legalize_with(ConversionRun *run, Op *op, const Pattern *pattern) {
   return ++run->rollbacks > MAX_ROLLBACKS && stop_runaway(run, op, "rollbacks", MAX_ROLLBACKS);
 }
 
-static bool fold_when(ConversionRun *run, Op *op, ConversionFolding when) {
-  return run->conversion->folding == when && can_fold(op) && !run->engine->rw.failed &&
-         !run->engine->may_be_invalid && legalize_with(run, op, NULL);
-}
-
 static bool rewrite_to_legal(ConversionRun *run, Op *op) {
-  if (fold_when(run, op, FOLD_BEFORE_PATTERNS))
+  bool may_fold = run->conversion->folding != FOLD_NEVER && !run->engine->may_be_invalid;
+  if (may_fold && can_fold(op) && !run->engine->rw.failed && legalize_with(run, op, NULL))
     return true;
   const Pattern *const *pattern = patterns_for(run->engine, &run->patterns, op);
   for (; *pattern && !run->engine->rw.failed; pattern++)
     if (legalize_with(run, op, *pattern))
       return true;
-  return fold_when(run, op, FOLD_AFTER_PATTERNS);
+  return false;
 }
 
 static bool legalize(ConversionRun *run, Op *op) {
@@ -171,6 +168,18 @@ static bool legalize(ConversionRun *run, Op *op) {
   return true;
 }
 
+// Unless they are recorded, the attempts on an op serve only to explain its failure.
+static bool records_attempts(const Engine *engine) {
+  return engine->options.recording && engine->recorded_declines < MAX_RECORDED_DECLINES;
+}
+
+static void forget_attempts(Engine *engine, uint32_t first) {
+  enum { REASON_BYTES_KEPT = 64 << 10 }; // so that not every op pays for a new chunk
+  engine->record.attempts.count = first;
+  if (engine->passing_reasons.reserved > REASON_BYTES_KEPT)
+    arena_free(&engine->passing_reasons);
+}
+
 // Each op of the input gets its turn unless it has died by then, wherever it has been moved to.
 // Those that end up legal are kept in `ops`. Returns false if one that had to be legal is not.
 static bool legalize_all(ConversionRun *run, OpList *ops, bool is_analysis) {
@@ -182,6 +191,7 @@ static bool legalize_all(ConversionRun *run, OpList *ops, bool is_analysis) {
     Op *op = ops->items[i];
     uint32_t node = engine->record.attempts.count;
     run->rollbacks = 0;
+    engine->forgets_reasons = !records_attempts(engine);
     if (legalize(run, op)) {
       ops->items[kept++] = op;
     } else if (!is_analysis && !engine->rw.failed &&
@@ -190,9 +200,10 @@ static bool legalize_all(ConversionRun *run, OpList *ops, bool is_analysis) {
       attempt_at(run, node)->outcome = OUTCOME_ILLEGAL;
       all_legal = false;
     }
-    if (!engine->options.recording)
-      engine->record.attempts.count = node;
+    if (engine->forgets_reasons)
+      forget_attempts(engine, node);
   }
+  engine->forgets_reasons = false;
   ops->count = kept;
   return all_legal && !engine->rw.failed;
 }

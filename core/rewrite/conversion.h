@@ -46,7 +46,7 @@ typedef struct {
   bool (*materialize_target)(Rewriter *rw, TypeRange types, ValueRange inputs, Value **results);
 } TypeConverter;
 
-typedef enum { FOLD_BEFORE_PATTERNS, FOLD_AFTER_PATTERNS, FOLD_NEVER } ConversionFolding;
+typedef enum { FOLD_BEFORE_PATTERNS, FOLD_NEVER } ConversionFolding;
 
 typedef struct {
   const LegalityRule *target;

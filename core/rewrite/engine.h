@@ -14,6 +14,7 @@ enum {
   OP_WOKEN_MASK = OP_WOKEN_ONCE * 15,
 };
 
+enum { MAX_RECORDED_DECLINES = 100000 }; // in one pass
 enum { RECENT_STEP_COUNT = 64, STEP_SCRATCH_BYTES = 32 << 10 };
 
 typedef struct ConversionRun ConversionRun;
@@ -46,11 +47,14 @@ typedef struct {
 
   Step recent_steps[RECENT_STEP_COUNT]; // a ring, to name the patterns of a cycle
   uint64_t step_total;
+  uint64_t long_list_entries; // see `check_list_budget`
+  uint32_t recorded_declines; // in this pass
   uint32_t losses_reported;
   Map warned_attributes; // Op -> dictionary of the attributes whose loss was reported
 
   Reason reason;
-  Arena reasons, pass_scratch, step_overflow;
+  bool forgets_reasons; // they go to `passing_reasons`, which a conversion empties as it goes
+  Arena reasons, passing_reasons, pass_scratch, step_overflow;
   uint32_t step_scratch_used;
   uint64_t step_scratch[STEP_SCRATCH_BYTES / sizeof(uint64_t)];
 } Engine;
@@ -88,6 +92,8 @@ static inline bool is_new_in_step(const Engine *engine, const Op *op) {
 // steps.c. Each `open_step` is matched by an `end_step`.
 
 void open_step(Engine *engine, Step step);
+// Fails the rewriter if the request has been cancelled. Each step ends with this.
+void poll_cancellation(Engine *engine);
 // Undoes and forgets the entries past `length`.
 void rewind_journal(Engine *engine, uint32_t length);
 // Makes a step of the changes made outside any, if there are some.
@@ -126,8 +132,17 @@ void report_cycle(Engine *engine, Severity severity, const Op *op, uint64_t step
 void place_op(Engine *engine, Op *op, InsertPoint to);
 // For an op that `op_create` has just made, with empty regions.
 void give_birth(Engine *engine, Op *op, InsertPoint to, bool cloned);
+// Takes out the arguments from `first` on. To put some back at the end, one by one, is linear in
+// their number, where changing the middle of the list again and again is not.
+ValueRange detach_arguments(Engine *engine, Block *block, uint32_t first);
+void attach_argument(Engine *engine, Block *block, Value *argument);
+// Counts a new list of operands or results against the limits.
+void check_list_budget(Engine *engine, const Op *op, uint32_t length);
 // Gives the users of `from` the values that replace it: in a conversion through a cast if need be.
 void forward_value(Engine *engine, Value *from, ValueRange to);
+// `heirs` takes values to those that are to replace them, which may have heirs in turn. Replacing
+// each by its last heir is linear, where going link by link hands users along the whole chain.
+Value *last_heir(Map *heirs, Value *value);
 // What a branch passes: one range for each successor, in scratch memory.
 ValueRange *passed_operands(Rewriter *rw, const Op *op);
 void set_passed_operands(Rewriter *rw, Op *op, const ValueRange *passed);

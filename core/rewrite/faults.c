@@ -5,7 +5,7 @@ const char *describe_step(Engine *engine, const Step *step) {
   Context *context = engine->rw.context;
   Arena *arena = &context->diagnostics.arena;
   if (step->kind == STEP_PATTERN)
-    return arena_format(arena, "pattern '%s'", pattern_name(context, step->pattern));
+    return arena_format(arena, "pattern '%.200s'", pattern_name(context, step->pattern));
   if (step->kind == STEP_FOLD)
     return arena_format(arena, "the fold of '%s'", op_name(step->root));
   if (step->label == engine->pass.name)

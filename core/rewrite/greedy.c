@@ -1,3 +1,4 @@
+#include "ir/verifier.h"
 #include "rewrite/attempt.h"
 #include "rewrite/constants.h"
 #include "rewrite/pdll/dispatch.h"
@@ -11,7 +12,6 @@ enum {
   // A run is a runaway after this many rewrites, plus so many for each op that it started with.
   FREE_REWRITES = 20000,
   REWRITES_PER_OP = 10,
-  MAX_RECORDED_DECLINES = 100000, // in one pass
 };
 
 typedef struct {
@@ -74,12 +74,10 @@ static void report_limit(Driver *driver, bool is_error, const Op *op, const char
 
 static void record_decline(Engine *engine, const Pattern *pattern, Op *op) {
   Record *record = &engine->record;
-  if (!record->passes.count)
-    return;
-  const RecordedPass *pass = &VEC_LAST(&record->passes);
-  if (record->attempts.count - pass->attempts.first >= MAX_RECORDED_DECLINES) {
+  if (engine->recorded_declines >= MAX_RECORDED_DECLINES) {
     engine->rw.wants_reasons = false;
   } else if (engine->reason.text) {
+    engine->recorded_declines++;
     VEC_PUSH(&record->attempts, (Attempt){op, pattern, engine->reason, record->steps.count,
                                           .outcome = OUTCOME_DECLINED});
   }
@@ -202,7 +200,7 @@ static void seed_worklist(Driver *driver, Op *root) {
 
 static bool is_valid(Engine *engine, Op *root) {
   if (engine->may_be_invalid)
-    engine->may_be_invalid = !verifies_quietly(engine->rw.context, root);
+    engine->may_be_invalid = !verifies_quietly(engine->rw.context, root, verify_without_references);
   return !engine->may_be_invalid;
 }
 

@@ -1,4 +1,4 @@
-// Aggressive region simplification. Blocks that do the same and go to the same successors are
+// Aggressive region simplification: blocks that do the same and go to the same successors are
 // merged; where they use different outside values, the survivor gets an argument.
 #include "rewrite/simplify.h"
 
@@ -39,9 +39,11 @@ static uint32_t operand_role(const Op *op, uint32_t index) {
 }
 
 static uint32_t hash_block(const Block *block) {
-  uint32_t hash = block->argument_count;
+  uint32_t hash = 0;
+  for (uint32_t i = 0; i < block->argument_count; i++)
+    hash = hash_pointer(hash, block->arguments[i]->type);
   FOR_EACH_OP (op, block) {
-    hash = hash_pointer(hash_word(hash, op->kind), op->attrs);
+    hash = hash_pointer(hash_word(hash, (uint64_t)op->region_count << 32 | op->kind), op->attrs);
     for (uint32_t i = 0; i < op->operand_count; i++)
       hash = hash_pointer(hash_word(hash, operand_role(op, i)), operand_type(op, i));
     for (uint32_t i = 0; i < op->result_count; i++)
@@ -93,7 +95,8 @@ static bool belongs_in_cluster(const void *cluster, const void *block) {
 // An operand of the leader on which the cluster's blocks disagree.
 typedef struct {
   Use *use;
-  Value **values; // one for each block
+  ValueRange values; // one for each block
+  Value *argument;   // of the leader, which takes its place
 } Difference;
 
 typedef VEC(Difference) Differences;
@@ -113,43 +116,66 @@ static void find_differences(Rewriter *rw, BlockRange blocks, Differences *diffe
         differs |= values[i] != values[0];
       }
       if (differs)
-        VEC_PUSH(differences, (Difference){&peers[0]->operands[operand], values});
+        VEC_PUSH(differences, (Difference){&peers[0]->operands[operand], {values, blocks.count}});
     }
     for (uint32_t i = 0; i < blocks.count; i++)
       peers[i] = peers[i]->next;
   }
 }
 
-// Operands that differ in the same way share an argument. Keeps one Difference for each new one.
-static void add_arguments(Rewriter *rw, BlockRange blocks, Differences *differences) {
-  Block *leader = blocks.items[0];
-  uint32_t first_new = leader->argument_count, kept = 0;
-  VEC_FOR_EACH (each, differences) {
-    Difference difference = *each;
-    uint32_t twin = 0;
-    while (twin < kept && memcmp(differences->items[twin].values, difference.values,
-                                 blocks.count * sizeof(Value *)) != 0)
-      twin++;
-    if (twin == kept) {
-      differences->items[kept++] = difference;
-      add_argument(rw, leader, difference.values[0]->type);
-    }
-    set_operand(rw, difference.use->owner, use_index(difference.use),
-                leader->arguments[first_new + twin]);
-  }
-  differences->count = kept;
+static bool same_difference(const void *item, const void *probe) {
+  const Difference *a = item, *b = probe;
+  return same_bytes(a->values.items, b->values.items, a->values.count * sizeof(Value *));
 }
 
-static void pass_differences(Rewriter *rw, BlockRange blocks, uint32_t member,
-                             const Differences *differences) {
-  Value **extra = SCRATCH_ARRAY(rw, Value *, differences->count);
-  for (uint32_t i = 0; i < differences->count; i++)
-    extra[i] = differences->items[i].values[member];
-  FOR_EACH_USE (edge, &blocks.items[member]->label) {
-    ValueRange *passed = passed_operands(rw, edge->owner), *own = &passed[successor_index(edge)];
-    *own = join_values(rw, *own, (ValueRange){extra, differences->count});
-    set_passed_operands(rw, edge->owner, passed);
+// Operands that differ in the same way share an argument. Keeps one Difference for each new one.
+static void add_arguments(Rewriter *rw, Block *leader, Differences *differences) {
+  HashSet distinct = {0};
+  VEC_FOR_EACH (each, differences) {
+    Use *use = each->use;
+    uint32_t hash = hash_bytes(0, each->values.items, each->values.count * sizeof(Value *));
+    Difference *twin = set_find(&distinct, hash, each, same_difference);
+    if (!twin) {
+      twin = &differences->items[distinct.count];
+      *twin = (Difference){use, each->values, add_argument(rw, leader, use->value->type)};
+      set_add(&distinct, hash, twin);
+    }
+    set_operand(rw, use->owner, use_index(use), twin->argument);
   }
+  differences->count = distinct.count;
+  set_free(&distinct);
+}
+
+// `extras` takes a block to the ValueRange that it is passed in addition.
+static void pass_extras(Rewriter *rw, Op *branch, const Map *extras) {
+  ValueRange *passed = passed_operands(rw, branch);
+  for (uint32_t i = 0; i < branch->successor_count; i++) {
+    const ValueRange *extra = map_get(extras, op_successor(branch, i));
+    if (extra)
+      passed[i] = join_values(rw, passed[i], *extra);
+  }
+  set_passed_operands(rw, branch, passed);
+}
+
+// Each branch is rebuilt once, however many of the blocks it leads to.
+static void pass_differences(Rewriter *rw, BlockRange blocks, const Differences *differences) {
+  Map extras = {0}, rebuilt = {0};
+  ValueRange *ranges = SCRATCH_ARRAY(rw, ValueRange, blocks.count);
+  for (uint32_t member = 0; member < blocks.count; member++) {
+    Value **extra = SCRATCH_ARRAY(rw, Value *, differences->count);
+    for (uint32_t i = 0; i < differences->count; i++)
+      extra[i] = differences->items[i].values.items[member];
+    ranges[member] = (ValueRange){extra, differences->count};
+    map_put(&extras, blocks.items[member], &ranges[member]);
+  }
+  for (uint32_t member = 0; member < blocks.count; member++)
+    FOR_EACH_USE (edge, &blocks.items[member]->label)
+      if (!map_get(&rebuilt, edge->owner)) {
+        map_put(&rebuilt, edge->owner, edge->owner);
+        pass_extras(rw, edge->owner, &extras);
+      }
+  map_free(&extras);
+  map_free(&rebuilt);
 }
 
 // An earlier merge can have changed these blocks' branches, so they are compared again.
@@ -162,7 +188,7 @@ static bool is_still_a_cluster(BlockRange blocks) {
 }
 
 static bool merge_cluster(Rewriter *rw, BlockRange blocks) {
-  if (blocks.count < 2 || !is_still_a_cluster(blocks))
+  if (blocks.count < 2 || rw->failed || !is_still_a_cluster(blocks))
     return false;
   begin_step(rw, "merge identical blocks", blocks.items[0]->last);
   Differences differences = {0};
@@ -171,9 +197,9 @@ static bool merge_cluster(Rewriter *rw, BlockRange blocks) {
   for (uint32_t i = 0; differences.count && i < blocks.count; i++)
     can_merge &= has_only_known_branches(blocks.items[i]);
   if (can_merge) {
-    add_arguments(rw, blocks, &differences);
-    for (uint32_t i = 0; differences.count && i < blocks.count; i++)
-      pass_differences(rw, blocks, i, &differences);
+    add_arguments(rw, blocks.items[0], &differences);
+    if (differences.count)
+      pass_differences(rw, blocks, &differences);
     for (uint32_t i = 1; i < blocks.count; i++)
       replace_all_uses(rw, &blocks.items[i]->label, &blocks.items[0]->label);
     erase_blocks(rw, (BlockRange){blocks.items + 1, blocks.count - 1});
@@ -182,11 +208,13 @@ static bool merge_cluster(Rewriter *rw, BlockRange blocks) {
   return end_step(rw) && can_merge;
 }
 
-static bool merge_once(Rewriter *rw, Region *region) {
+// Leaves the survivors of the merges in `blocks`.
+static bool merge_among(Rewriter *rw, BlockList *blocks) {
   HashSet by_shape = {0};
   VEC(Cluster *) clusters = {0};
-  for (Block *block = region->first->next; block; block = block->next) {
-    if (!is_self_contained(block))
+  for (uint32_t i = 0; i < blocks->count; i++) {
+    Block *block = blocks->items[i];
+    if (!block->previous || !is_self_contained(block))
       continue;
     uint32_t hash = hash_block(block);
     Cluster *cluster = set_find(&by_shape, hash, block, belongs_in_cluster);
@@ -197,58 +225,56 @@ static bool merge_once(Rewriter *rw, Region *region) {
     }
     VEC_PUSH(cluster, block);
   }
-  bool changed = false;
+  blocks->count = 0;
   VEC_FOR_EACH (cluster, &clusters) {
-    changed |= merge_cluster(rw, (BlockRange){(*cluster)->items, (*cluster)->count});
+    if (merge_cluster(rw, (BlockRange){(*cluster)->items, (*cluster)->count}))
+      VEC_PUSH(blocks, (*cluster)->items[0]);
     VEC_FREE(*cluster);
     free(*cluster);
   }
   VEC_FREE(&clusters);
   set_free(&by_shape);
+  return blocks->count;
+}
+
+static int compare_places(const void *a, const void *b) {
+  uint32_t left = (*(Block *const *)a)->scratch, right = (*(Block *const *)b)->scratch;
+  return (left > right) - (left < right);
+}
+
+// Each once, and in the order of the region.
+static void replace_by_predecessors(BlockList *blocks) {
+  BlockList found = {0};
+  VEC_FOR_EACH (block, blocks)
+    FOR_EACH_USE (edge, &(*block)->label)
+      VEC_PUSH(&found, edge->owner->block);
+  if (found.count)
+    qsort(found.items, found.count, sizeof(Block *), compare_places);
+  blocks->count = 0;
+  VEC_FOR_EACH (block, &found)
+    if (!blocks->count || VEC_LAST(blocks) != *block)
+      VEC_PUSH(blocks, *block);
+  VEC_FREE(&found);
+}
+
+// Merging two blocks can make their predecessors alike, and so on up two long chains.
+static bool merge_upwards(Rewriter *rw, Region *region) {
+  BlockList blocks = {0};
+  FOR_EACH_BLOCK (block, region) {
+    block->scratch = blocks.count;
+    VEC_PUSH(&blocks, block);
+  }
+  bool changed = false;
+  for (; merge_among(rw, &blocks); changed = true)
+    replace_by_predecessors(&blocks);
+  VEC_FREE(&blocks);
   return changed;
 }
 
 bool merge_identical_blocks(Engine *engine, Region *region) {
   bool changed = false;
-  // Merging two blocks can make their predecessors alike.
-  while (merge_once(&engine->rw, region))
+  // With its new arguments, a survivor may be like yet another block.
+  while (merge_upwards(&engine->rw, region))
     changed = true;
-  return changed;
-}
-
-static Value *common_incoming_value(const Value *argument) {
-  Value *common = NULL;
-  FOR_EACH_USE (edge, &argument->block->label) {
-    Value *value = passed_value(edge, argument);
-    if (value == argument || (common && common != value))
-      return NULL;
-    common = value;
-  }
-  return common;
-}
-
-static bool is_redundant(const Value *argument) { return argument->scratch; }
-
-bool drop_redundant_arguments(Engine *engine, Region *region) {
-  Rewriter *rw = &engine->rw;
-  bool changed = false;
-  begin_step(rw, "drop redundant block arguments", region->op);
-  FOR_EACH_BLOCK (block, region) {
-    bool is_open = block->argument_count && has_only_known_branches(block);
-    for (uint32_t i = 0; i < block->argument_count; i++) {
-      Value *argument = block->arguments[i];
-      Value *common = is_open ? common_incoming_value(argument) : NULL;
-      argument->scratch = common != NULL;
-      if (common)
-        replace_all_uses(rw, argument, common);
-      changed |= common != NULL;
-    }
-  }
-  for (Block *block = region->first; changed && block; block = block->next)
-    if (block->last && block->last->info->def->successor_operands)
-      stop_passing_arguments(rw, block->last, is_redundant);
-  for (Block *block = region->first; changed && block; block = block->next)
-    erase_arguments(rw, block, is_redundant);
-  end_step(rw);
   return changed;
 }

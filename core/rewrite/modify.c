@@ -28,6 +28,7 @@ void set_operands(Rewriter *rw, Op *op, ValueRange values) {
       set_operand(rw, op, i, values.items[i]);
     return;
   }
+  check_list_budget(engine, op, values.count);
   Use *uses = ARENA_ARRAY(&rw->context->arena, Use, values.count);
   unlink_uses(engine, op->operands, op->operand_count);
   change(engine, (Entry){ENTRY_OPERANDS, .op = op, .operands = {uses, values.count}});
@@ -88,4 +89,16 @@ void erase_argument(Rewriter *rw, Block *block, uint32_t index) {
           "erases a block argument while '%s' still uses it", op_name(argument->uses->owner));
   else
     change(engine, (Entry){ENTRY_ARGUMENT, .value = argument, .slot = {block, index}});
+}
+
+ValueRange detach_arguments(Engine *engine, Block *block, uint32_t first) {
+  ValueRange all = arguments_of(&engine->rw, block);
+  for (uint32_t i = all.count; i-- > first;)
+    change(engine, (Entry){ENTRY_ARGUMENT, .value = all.items[i], .slot = {block, i}});
+  return values_from(all, first);
+}
+
+void attach_argument(Engine *engine, Block *block, Value *argument) {
+  change(engine,
+         (Entry){ENTRY_ARGUMENT, .value = argument, .slot = {block, block->argument_count}});
 }

@@ -154,11 +154,9 @@ Block *split_block(Rewriter *rw, InsertPoint at) {
 }
 
 static void move_arguments(Engine *engine, Block *from, Block *to) {
-  ValueRange arguments = arguments_of(&engine->rw, from);
-  for (uint32_t i = arguments.count; i-- > 0;)
-    change(engine, (Entry){ENTRY_ARGUMENT, .value = arguments.items[i], .slot = {from, i}});
+  ValueRange arguments = detach_arguments(engine, from, 0);
   for (uint32_t i = 0; i < arguments.count; i++)
-    change(engine, (Entry){ENTRY_ARGUMENT, .value = arguments.items[i], .slot = {to, i}});
+    attach_argument(engine, to, arguments.items[i]);
 }
 
 Block *split_off_head(Rewriter *rw, InsertPoint at) {

@@ -28,9 +28,9 @@ bool give_reason(Rewriter *rw, Loc loc, const char *format, ...) {
   Engine *engine = engine_of(rw);
   va_list arguments;
   va_start(arguments, format);
+  Arena *arena = engine->forgets_reasons ? &engine->passing_reasons : &engine->reasons;
   bool is_literal = !strchr(format, '%');
-  engine->reason =
-      (Reason){is_literal ? format : arena_vformat(&engine->reasons, format, arguments), loc};
+  engine->reason = (Reason){is_literal ? format : arena_vformat(arena, format, arguments), loc};
   va_end(arguments);
   return false;
 }
@@ -88,7 +88,7 @@ bool pattern_would_apply(Rewriter *rw, const Pattern *pattern, Op *op, Reason *r
 
 typedef struct {
   const Pattern *pattern;
-  uint32_t rank; // among those of equal benefit, the lowest goes first
+  uint32_t rank, place; // among those of equal benefit, the lowest go first
 } Candidate;
 
 typedef VEC(Candidate) Candidates;
@@ -105,38 +105,38 @@ static bool is_displaced(Engine *engine, const Pattern *pattern, const Op *op) {
   return false;
 }
 
-static bool goes_before(Candidate a, Candidate b) {
-  return a.pattern->benefit != b.pattern->benefit ? a.pattern->benefit > b.pattern->benefit
-                                                  : a.rank < b.rank;
+static int compare_candidates(const void *first, const void *second) {
+  const Candidate *a = first, *b = second;
+  if (a->pattern->benefit != b->pattern->benefit)
+    return a->pattern->benefit > b->pattern->benefit ? -1 : 1;
+  return a->rank != b->rank ? (int)a->rank - (int)b->rank : (int)a->place - (int)b->place;
 }
 
-static void add_candidates(Engine *engine, Candidates *sorted, const Pattern *list, const Op *op) {
+static void add_candidates(Engine *engine, Candidates *found, const Pattern *list, const Op *op) {
   bool is_users = list == engine->pass.user_patterns;
   for (const Pattern *pattern = list; pattern && pattern->rewrite; pattern++) {
     if (!has_root(pattern, op) || (!is_users && is_displaced(engine, pattern, op)))
       continue;
-    Candidate candidate = {pattern, (is_users ? 0 : 2) + (pattern->root == ANY_OP)};
-    VEC_PUSH(sorted, candidate);
-    for (uint32_t i = sorted->count - 1; i && goes_before(candidate, sorted->items[i - 1]); i--) {
-      sorted->items[i] = sorted->items[i - 1];
-      sorted->items[i - 1] = candidate;
-    }
+    uint32_t rank = (is_users ? 0 : 2) + (pattern->root == ANY_OP);
+    VEC_PUSH(found, (Candidate){pattern, rank, found->count});
   }
 }
 
 static const Pattern **collect_patterns(Engine *engine, const PatternIndex *index, const Op *op) {
-  Candidates sorted = {0};
+  Candidates found = {0};
   const Pattern *users = engine->pass.user_patterns;
-  add_candidates(engine, &sorted, users, op);
+  add_candidates(engine, &found, users, op);
   for (uint32_t i = 0; i < MAX_PATTERN_LISTS; i++)
     if (index->lists[i] != users)
-      add_candidates(engine, &sorted, index->lists[i], op);
+      add_candidates(engine, &found, index->lists[i], op);
   if (index->canonicalize)
-    add_candidates(engine, &sorted, op->info->def->canonicalize, op);
-  const Pattern **patterns = allocate_zeroed(sorted.count + 1, sizeof(Pattern *));
-  for (uint32_t i = 0; i < sorted.count; i++)
-    patterns[i] = sorted.items[i].pattern;
-  VEC_FREE(&sorted);
+    add_candidates(engine, &found, op->info->def->canonicalize, op);
+  if (found.count > 1)
+    qsort(found.items, found.count, sizeof(Candidate), compare_candidates);
+  const Pattern **patterns = allocate_zeroed(found.count + 1, sizeof(Pattern *));
+  for (uint32_t i = 0; i < found.count; i++)
+    patterns[i] = found.items[i].pattern;
+  VEC_FREE(&found);
   return patterns;
 }
 

@@ -44,17 +44,15 @@ bool fit_converted_operands(Rewriter *rw, const Op *op, Attr **attrs) {
                        op_name(op));
 }
 
-static bool count_fits(const OpInfo *info, const Groups *groups, uint32_t count) {
-  uint32_t fixed = groups->count - groups->flexible_count;
-  return (info->traits & UNREGISTERED) || count == fixed ||
-         (count > fixed && groups->flexible_count);
+static bool groups_take(const Groups *groups, uint32_t count) {
+  return count_fits(count, groups->count, groups->flexible_count);
 }
 
 static bool fits_kind(Rewriter *rw, const Op *op, const NewOp *new_op) {
   const OpInfo *info = op_info(rw->context, new_op->kind);
-  if (count_fits(info, &info->operands, new_op->operands.count) &&
-      count_fits(info, &info->results, new_op->types.count) &&
-      count_fits(info, &info->regions, op->region_count))
+  if ((info->traits & UNREGISTERED) || (groups_take(&info->operands, new_op->operands.count) &&
+                                        groups_take(&info->results, new_op->types.count) &&
+                                        groups_take(&info->regions, op->region_count)))
     return true;
   return match_failure(rw, op, "'%s' cannot have %u operands, %u results and %u regions",
                        info->name->text.data, new_op->operands.count, new_op->types.count,

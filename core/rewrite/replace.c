@@ -58,6 +58,17 @@ void forward_value(Engine *engine, Value *from, ValueRange to) {
     redirect_use(engine, from->uses, value);
 }
 
+Value *last_heir(Map *heirs, Value *value) {
+  Value *last = value;
+  for (Value *next; (next = map_get(heirs, last));)
+    last = next;
+  for (Value *next; value != last; value = next) {
+    next = map_get(heirs, value);
+    map_put(heirs, value, last);
+  }
+  return last;
+}
+
 void replace_all_uses(Rewriter *rw, Value *from, Value *to) {
   if (check_replacement(engine_of(rw), from, to) && from != to)
     forward_value(engine_of(rw), from, VALUES(to));
@@ -162,12 +173,12 @@ static bool check_heirs(Engine *engine, Op *op, uint32_t result, ValueRange valu
 }
 
 // That the root's new ops come from it goes without saying: see `record_lineage`.
-static void note_heirs(Engine *engine, Op *op, ValueRange values, Op **last_heir) {
+static void note_heirs(Engine *engine, Op *op, ValueRange values, Op **previous) {
   for (uint32_t i = 0; i < values.count; i++) {
     Op *heir = values.items[i]->op;
-    if (heir && heir != *last_heir && (op != engine->step.root || !is_new_in_step(engine, heir)))
+    if (heir && heir != *previous && (op != engine->step.root || !is_new_in_step(engine, heir)))
       add_descent(engine, op, heir);
-    *last_heir = heir;
+    *previous = heir;
   }
 }
 
@@ -179,9 +190,9 @@ void replace_op_with_ranges(Rewriter *rw, Op *op, const ValueRange *ranges) {
     if (!check_heirs(engine, op, i, ranges[i]))
       return;
   notify(engine, OP_REPLACED, op, NULL);
-  Op *last_heir = NULL;
+  Op *previous = NULL;
   for (uint32_t i = 0; i < op->result_count; i++) {
-    note_heirs(engine, op, ranges[i], &last_heir);
+    note_heirs(engine, op, ranges[i], &previous);
     if (ranges[i].count || engine->conversion)
       forward_value(engine, op_result(op, i), ranges[i]);
   }

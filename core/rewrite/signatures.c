@@ -18,7 +18,7 @@ static void convert_argument(Rewriter *rw, Block *block, Value *old,
   Engine *engine = engine_of(rw);
   uint32_t first = block->argument_count;
   if (is_kept(old, conversion)) {
-    change(engine, (Entry){ENTRY_ARGUMENT, .value = old, .slot = {block, first}});
+    attach_argument(engine, block, old);
     return;
   }
   for (uint32_t i = 0; i < conversion->types.count; i++)
@@ -30,18 +30,15 @@ static void convert_argument(Rewriter *rw, Block *block, Value *old,
     forward_value(engine, old, values);
 }
 
-// All arguments leave, from the back, and come back in order, which is linear in their number.
 void apply_signature_conversion(Rewriter *rw, Block *block, const ArgumentConversion *arguments) {
   uint32_t first = 0;
   while (first < block->argument_count && is_kept(block->arguments[first], &arguments[first]))
     first++;
   if (!check_block(engine_of(rw), block, "converts") || first == block->argument_count)
     return;
-  ValueRange old = arguments_of(rw, block);
-  for (uint32_t i = old.count; i-- > first;)
-    change(engine_of(rw), (Entry){ENTRY_ARGUMENT, .value = old.items[i], .slot = {block, i}});
-  for (uint32_t i = first; i < old.count; i++)
-    convert_argument(rw, block, old.items[i], &arguments[i]);
+  ValueRange old = detach_arguments(engine_of(rw), block, first);
+  for (uint32_t i = 0; i < old.count; i++)
+    convert_argument(rw, block, old.items[i], &arguments[first + i]);
 }
 
 static bool convert_block(Rewriter *rw, Block *block, const ArgumentConversion *arguments) {

@@ -109,32 +109,3 @@ bool simplify_regions(Rewriter *rw, Op *root, RegionSimplification level) {
   }
   return changed;
 }
-
-bool has_only_known_branches(const Block *block) {
-  FOR_EACH_USE (edge, &block->label)
-    if (!edge->owner->info->def->successor_operands)
-      return false;
-  return true;
-}
-
-void stop_passing_arguments(Rewriter *rw, Op *branch, ArgumentTest doomed) {
-  ValueRange *passed = passed_operands(rw, branch);
-  bool changed = false;
-  for (uint32_t i = 0; i < branch->successor_count; i++) {
-    Value **kept = SCRATCH_ARRAY(rw, Value *, passed[i].count);
-    uint32_t count = 0;
-    for (uint32_t j = 0; j < passed[i].count; j++)
-      if (!doomed(op_successor(branch, i)->arguments[j]))
-        kept[count++] = passed[i].items[j];
-    changed |= count < passed[i].count;
-    passed[i] = (ValueRange){kept, count};
-  }
-  if (changed)
-    set_passed_operands(rw, branch, passed);
-}
-
-void erase_arguments(Rewriter *rw, Block *block, ArgumentTest doomed) {
-  for (uint32_t i = block->argument_count; i-- > 0;)
-    if (doomed(block->arguments[i]))
-      erase_argument(rw, block, i);
-}

@@ -26,6 +26,7 @@ void rewriter_destroy(Rewriter *rw) {
   record_index_free(engine->index);
   map_free(&engine->warned_attributes);
   arena_free(&engine->reasons);
+  arena_free(&engine->passing_reasons);
   arena_free(&engine->pass_scratch);
   arena_free(&engine->step_overflow);
   free(engine);
@@ -82,7 +83,7 @@ static void settle(Engine *engine) {
   engine->record.steps.count = engine->record.losses.count = engine->losses_reported = 0;
 }
 
-static void poll_cancellation(Engine *engine) {
+void poll_cancellation(Engine *engine) {
   if (engine->options.control && control_cancelled(engine->options.control) && !engine->rw.failed) {
     engine->rw.failed = true;
     error_at(engine->rw.context, 0, "the request was cancelled");
@@ -184,6 +185,7 @@ void begin_pass(Rewriter *rw, const PassScope *scope) {
   rw->failed = engine->may_be_invalid = engine->ran_patterns = false;
   rw->at = (InsertPoint){0};
   rw->loc = 0;
+  engine->recorded_declines = 0;
   Record *record = &engine->record;
   if (engine->options.recording)
     VEC_PUSH(&record->passes,

@@ -37,7 +37,8 @@ bool expand_type(Rewriter *rw, Type *type, TypeRange *converted) {
 
 bool expand_or_decline(Rewriter *rw, const Op *op, Type *type, TypeRange *converted) {
   return expand_type(rw, type, converted) ||
-         match_failure(rw, op, "the type '%s' cannot be converted", type_text(rw->context, type));
+         match_failure(rw, op, "the type '%.200s' cannot be converted",
+                       type_text(rw->context, type));
 }
 
 Type *convert_type(Rewriter *rw, Type *type) {

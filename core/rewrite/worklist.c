@@ -1,6 +1,6 @@
 #include "rewrite/worklist.h"
 
-enum { MANY_OPERANDS = 64 };
+enum { LONG_LIST = 64 };
 
 static bool is_admitted(const Worklist *worklist, const Op *op) {
   if (worklist->strictness == ANY_OPS)
@@ -79,7 +79,7 @@ static void wake_producers(Worklist *worklist, const Op *op) {
   for (uint32_t i = 0; i < op->operand_count; i++) {
     const Value *operand = op_operand(op, i);
     if (operand->op && !op_is_dead(operand->op) && !has_two_other_users(operand, op))
-      wake(worklist, operand->op, false);
+      wake(worklist, operand->op, operand->op->result_count > LONG_LIST);
   }
 }
 
@@ -88,7 +88,7 @@ void worklist_listen(Listener *listener, RewriteEvent event, Op *op, Block *bloc
   if (event == OP_INSERTED || event == OP_MOVED || event == OP_MODIFIED)
     wake(worklist, op, false);
   else if (event == OP_OPERAND_REPLACED)
-    wake(worklist, op, op->operand_count > MANY_OPERANDS);
+    wake(worklist, op, op->operand_count > LONG_LIST);
   else if (event == OP_ERASED)
     wake_producers(worklist, op);
   worklist->saw_erasure |= event == OP_ERASED;

@@ -3,7 +3,8 @@
 // As in MLIR, a change wakes the op concerned and every op around it. That alone would cost the
 // depth of nesting, and a visit to each enclosing op, for every change. So once an op has been
 // woken fifteen times from inside it is deferred, with those around it, until the stack is empty.
-// The same goes for an op whose many operands are replaced one by one.
+// The same goes for an op whose many operands are replaced, or whose many results lose their users,
+// one by one.
 #pragma once
 
 #include "rewrite/engine.h"

@@ -146,7 +146,7 @@ static bool split_operand_types(Reader *reader) {
   return true;
 }
 
-static bool is_typed(const Reader *reader, uint32_t index) {
+static bool has_written_types(const Reader *reader, uint32_t index) {
   return reader->typed_groups >> index & 1;
 }
 
@@ -183,8 +183,7 @@ static Type *infer_type(Reader *reader, const Group *group) {
   Type *type = constraint_infer(parser->context, group->constraint, &reader->bindings);
   if (!type && (reader->info->traits & CONSTANT)) {
     const Attr *value = dictionary_get(parser->op->state.attrs, "value");
-    bool is_typed_value = value && value->kind != ATTR_TYPE && value->kind != ATTR_DENSE_ARRAY;
-    type = is_typed_value ? value->type : NULL;
+    type = value && is_typed_attr(value) ? value->type : NULL;
   }
   if (!type)
     explain_open_type(reader, group);
@@ -198,13 +197,13 @@ static void add_groups(Reader *reader) {
     const Group *group = format_group(reader->info, i);
     const TypeList *types = &reader->types[i];
     const OperandList *operands = &reader->operands[i];
-    if (i < reader->info->operands.count && (is_typed(reader, i) || !operands->count))
+    if (i < reader->info->operands.count && (has_written_types(reader, i) || !operands->count))
       add_operands(parser, operands, types->items, types->count);
     else if (i < reader->info->operands.count)
       add_operands_of_type(parser, operands, infer_type(reader, group));
-    else if (is_typed(reader, i))
+    else if (has_written_types(reader, i))
       add_results(parser, types->items, types->count);
-    else if (group->arity == EXACTLY_ONE && !is_typed(reader, ALL_RESULTS))
+    else if (group->arity == EXACTLY_ONE && !has_written_types(reader, ALL_RESULTS))
       add_result(parser, infer_type(reader, group));
   }
   add_results(parser, reader->types[ALL_RESULTS].items, reader->types[ALL_RESULTS].count);
@@ -225,7 +224,8 @@ bool parse_by_format(Parser *parser, OpState *state) {
   }
   for (const Step *step = format->steps; step < format->end && !parser->failed; step++)
     step = read_step(&reader, step);
-  if (!parser->failed && (!is_typed(&reader, ALL_OPERANDS) || split_operand_types(&reader)))
+  if (!parser->failed &&
+      (!has_written_types(&reader, ALL_OPERANDS) || split_operand_types(&reader)))
     add_groups(&reader);
   return !parser->failed;
 }

@@ -60,17 +60,6 @@ static Attr *parse_callsite(Parser *parser) {
                      &(Attr){.kind = ATTR_LOC_CALLSITE, .items = ends, .count = 2});
 }
 
-// As in MLIR, unknown and repeated locations are dropped, and fusions with the same metadata merge.
-static void fuse(Parser *parser, AttrList *items, Map *seen, Attr *location) {
-  if (location->kind == ATTR_LOC_FUSED && location->items[0] == items->items[0]) {
-    for (uint32_t i = 1; i < location->count; i++)
-      fuse(parser, items, seen, location->items[i]);
-  } else if (location->kind != ATTR_LOC_UNKNOWN && !map_get(seen, location)) {
-    map_put(seen, location, location);
-    LIST_PUSH(parser, items, location);
-  }
-}
-
 // fused ::= `fused` (`<` attribute `>`)? `[` location,* `]`
 static Attr *parse_fused(Parser *parser) {
   Attr *metadata = NULL, *location;
@@ -79,17 +68,9 @@ static Attr *parse_fused(Parser *parser) {
     require(parser, '>');
   }
   AttrList items = {0};
-  Map seen = {0};
-  LIST_PUSH(parser, &items, metadata);
   for (uint32_t i = 0; parse_list_item(parser, "[]", i) && (location = parse_location(parser)); i++)
-    fuse(parser, &items, &seen, location);
-  map_free(&seen);
-  if (items.count == 1)
-    LIST_PUSH(parser, &items, unknown_location(parser->context));
-  if (!metadata && items.count == 2)
-    return items.items[1];
-  return intern_attr(parser->context,
-                     &(Attr){.kind = ATTR_LOC_FUSED, .items = items.items, .count = items.count});
+    LIST_PUSH(parser, &items, location);
+  return fused_attr(parser->context, items.items, items.count, metadata, UINT32_MAX);
 }
 
 static Attr *parse_any_location(Parser *parser) {

@@ -50,25 +50,6 @@ static bool parse_shape(Parser *parser, Type *key, int64_t shape[MAX_RANK]) {
   return true;
 }
 
-static bool may_hold(TypeKind container, const Type *element) {
-  switch (element->kind) {
-  case TYPE_INTEGER:
-  case TYPE_FLOAT:
-    return true;
-  case TYPE_INDEX:
-  case TYPE_OPAQUE:
-    return container != TYPE_COMPLEX;
-  case TYPE_COMPLEX:
-  case TYPE_VECTOR:
-  case TYPE_DIALECT:
-    return container == TYPE_TENSOR || container == TYPE_MEMREF;
-  case TYPE_MEMREF:
-    return container == TYPE_MEMREF;
-  default:
-    return false;
-  }
-}
-
 static bool parse_element_type(Parser *parser, Type *key, const char *container) {
   Position position = parser_position(parser);
   key->element = parse_type(parser);

@@ -84,7 +84,7 @@ void print_mixed_list(Printer *printer, const char *brackets, const Op *op, Span
   buffer_char(printer->out, brackets[1]);
 }
 
-static bool is_elided(Text name, const char *elided) {
+static bool is_elided(const Printer *printer, Text name, const char *elided) {
   for (const char *word = elided; word && *word;) {
     uint32_t length = 0;
     while (word[length] && word[length] != ' ')
@@ -93,7 +93,7 @@ static bool is_elided(Text name, const char *elided) {
       return true;
     word += length + (word[length] == ' ');
   }
-  return text_is(name, "operandSegmentSizes");
+  return printer->hides_segment_sizes && text_is(name, "operandSegmentSizes");
 }
 
 void print_entry(Printer *printer, const char *opening, uint32_t *printed, Name *name,
@@ -110,7 +110,7 @@ static void print_entries(Printer *printer, const char *opening, const Attr *dic
                           const char *elided) {
   uint32_t printed = 0;
   for (uint32_t i = 0; dictionary && i < dictionary->count; i++)
-    if (!is_elided(dictionary->names[i]->text, elided))
+    if (!is_elided(printer, dictionary->names[i]->text, elided))
       print_entry(printer, opening, &printed, dictionary->names[i], dictionary->items[i]);
   if (printed)
     buffer_char(printer->out, '}');

@@ -185,7 +185,10 @@ static void print_custom_form(Printer *printer, Op *op) {
     name = memchr(brief.data, '.', brief.length) ? name : brief;
   }
   buffer_text(printer->out, name);
+  bool outer_hides = printer->hides_segment_sizes;
+  printer->hides_segment_sizes = info->operands.flexible_count > 1;
   (info->def->print ? info->def->print : print_by_format)(printer, op);
+  printer->hides_segment_sizes = outer_hides;
 }
 
 static void print_result_names(Printer *printer, const Op *op) {

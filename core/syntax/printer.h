@@ -46,7 +46,8 @@ void print_optional_arrow_types(Printer *printer, Type *const *types, uint32_t c
 void print_attr(Printer *printer, Attr *attr);
 void print_integer_list(Printer *printer, const Attr *dense_array); // [1, 2]
 // ` {...}` or ` attributes {...}`, or nothing if no entry is left. `elided` holds names separated
-// by spaces, or is NULL. `operandSegmentSizes` is always left out. `dictionary` may be NULL.
+// by spaces, or is NULL. The property `operandSegmentSizes` is always left out. `dictionary` may be
+// NULL.
 void print_attr_dict(Printer *printer, Attr *dictionary, const char *elided);
 void print_attr_dict_with_keyword(Printer *printer, Attr *dictionary, const char *elided);
 

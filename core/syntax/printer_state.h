@@ -33,6 +33,7 @@ struct Printer {
   Arena arena;
   uint32_t indent;
   const char *default_dialect;
+  bool hides_segment_sizes; // the op being printed has them as a property
   VEC(PrintedName) names;
   VEC(Text) type_spellings; // by type id, where they may hold aliases
   AliasFamily maps, sets;

@@ -48,6 +48,14 @@ const VALUES = [
   ['Cast(attr<"dense<[1.5, -2.5]> : tensor<2xf32>">, type<"i8">)', "dense<[1, -2]> : tensor<2xi8>"],
   ['Cast(attr<"0x7FC00000 : f32">, type<"i8">)', undefined],
   ["Cast(3, TypeOf(t))", undefined],
+  // 2^60 + 2^36 + 1 is just past a tie, which a double would make exact.
+  ['Bitcast(Cast(0x1000001000000001, type<"f32">), type<"i32">)', `${0x5d800001} : i32`],
+  ['Bitcast(Cast(-0x1000001000000001, type<"f32">), type<"ui32">)', `${0xdd800001} : ui32`],
+  ['Cast(attr<"1.0e19">, type<"ui64">)', "10000000000000000000 : ui64"],
+  ['Cast(attr<"1.0e19">, type<"i64">)', undefined],
+  ['Cast(attr<"-1 : si1">, type<"i8">)', "-1 : i8"],
+  ['Cast(attr<"dense<1> : tensor<2xi8>">, type<"vector<2xi16>">)', "dense<1> : vector<2xi16>"],
+  ['Bitcast(attr<"dense<1> : vector<2xi64>">, type<"complex<f32>">)', undefined],
   ['Bitcast(attr<"1.0 : f32">, type<"i32">)', "1065353216 : i32"],
   ['Bitcast(1, type<"f32">)', undefined],
   ['Element(GetAttr(root, "list"), 1)', '"a"'],
@@ -130,6 +138,35 @@ test("holes take types and attributes apart, and put them together", async () =>
   );
   expect(ir).toContain('"t.b"() {a = ["x", "$n"]} : () -> !t.flat<9, complex<f32>>');
   expect(ir).toContain("tensor<3x4xf32>");
+});
+
+test.each([
+  ['["a b", $n]', '["a b", 1]', "1 : i64"],
+  ['["a b", $n]', '["ab", 1]', undefined],
+  ['["ab", $n]', '["a b", 1]', undefined],
+  ['[\t"é\\n" ,$n]', '["é\\n", 1]', "1 : i64"],
+  ['[$n, "open', '[1, "open"]', undefined],
+  ["$n : f32", "-1.5 : f32", "-1.500000e+00 : f64"],
+  ["$n : f32", "1.5 : f16", undefined],
+])("the literal %j, against %j, binds %s", async (literal, attribute, expected) => {
+  const ir = await rewrite(
+    `Pattern {
+      let n: Attr;
+      replace op<t.a> {a = attr<${JSON.stringify(literal)}>} with op<t.b> {n = n};
+    }`,
+    `"t.a"() {a = ${attribute}} : () -> ()`,
+  );
+  expect(ir.match(/\{n = (.*)\}/)?.[1]).toBe(expected);
+});
+
+test.each([
+  ["18446744073709551615 : ui64", "$n : i128", "18446744073709551615 : i128"],
+  ["-3 : i8", "$n : i128", "-3 : i128"],
+  ["1.5", "dense<$n> : tensor<2xf16>", "dense<1.500000e+00> : tensor<2xf16>"],
+  ["1.5 : f32", "[$n]", "[1.500000e+00 : f32]"],
+])("%s fills the hole in %s", async (value, literal, expected) => {
+  const fill = `Constraint(n: Attr) { return attr<"${literal}">; }(attr<"${value}">)`;
+  expect(await evaluate(fill)).toBe(expected);
 });
 
 test("attributes are copied, set and removed", async () => {

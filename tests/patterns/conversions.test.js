@@ -116,6 +116,15 @@ describe("materializations", () => {
     expect(await rewrite(patterns, ADD, "apply-conversion{keep-casts}")).toContain("unrealized");
   });
 
+  test("a cast that a materialization itself brings about is no less an error", async () => {
+    const patterns = conversion(
+      PARTIAL,
+      UNWRAP,
+      'materialize source (v: Value) with op<t.wrap>(Remapped(op<t.new> -> (type<"!t.num">)));',
+    );
+    expect((await firstError(patterns, ADD)).message).toContain("a cast survives: 't.new' gives");
+  });
+
   test("1:N", async () => {
     const ir = await rewrite(
       conversion(

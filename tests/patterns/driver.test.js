@@ -88,3 +88,8 @@ test("many patterns on one root give the same result, recorded or not", async ()
   );
   await fc.assert(property, { seed: 1, numRuns: 20 });
 });
+
+test("a byte-order mark does not hide the first pattern's comment", async () => {
+  const bytes = Buffer.from("\uFEFF// Drops.\nPattern => erase op<t.a>;");
+  expect(await (await inspect(bytes, SOURCE)).steps(1)).toMatchObject([{ doc: "Drops." }]);
+});

@@ -55,3 +55,21 @@ test("a large constant is the same in decimal and in hexadecimal", async () => {
   expect(printed.includes(hex)).toBe(true);
   expect((await print(printed)) === printed).toBe(true);
 });
+
+test("many types that differ only slightly are told apart at once", async () => {
+  const axes = (bits) => chain(18, (axis) => ((bits >> axis) & 1 ? "[1]x" : "1x"));
+  const aliases = chain(200_000, (i) => `!t${i} = vector<${axes(i)}i1>`);
+  expect(await print(`${aliases} ${holding("!t5")}`)).toContain("vector<[1]x1x[1]x1x");
+});
+
+test("a large affine sum is not searched again for each modulus", async () => {
+  const sum = (depth) => (depth ? `(${sum(depth - 1)}) + (${sum(depth - 1)}) mod n` : "i");
+  const map = (count) => holding(`affine_map<(i)[n] -> ((${sum(16)})${" mod 6".repeat(count)})>`);
+  expect((await print(map(200_000))) === (await print(map(1)))).toBe(true);
+});
+
+test("columns are right all along one long line", async () => {
+  const op = '"d.é"() : () -> () ';
+  const printed = await print(op.repeat(200_000), { locations: true });
+  expect(printed.slice(-100)).toContain(`loc("source":1:${199_999 * op.length + 1})`);
+});

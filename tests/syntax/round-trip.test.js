@@ -134,3 +134,14 @@ test("an op that a pass leaves alone keeps its text under stable names", async (
   expect(after).toContain("%2 = arith.subi %0, %x : i32");
   expect(after).toContain("%sum = arith.addi %2, %0 : i32");
 });
+
+test("`operandSegmentSizes` is printed where it is no property", async () => {
+  const sizes = "{operandSegmentSizes = array<i32: 1>}";
+  const source = `func.func @f(%c: i1) attributes ${sizes} {
+    cf.cond_br %c, ^next, ^next
+  ^next:
+    scf.forall (%i) in (2) { %x = arith.andi %c, %c ${sizes} : i1 }
+    return
+  }`;
+  expect((await print(source)).match(/\{?operandSegmentSizes.*?\}/g)).toEqual([sizes, sizes]);
+});

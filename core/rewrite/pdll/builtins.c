@@ -1,8 +1,9 @@
 // Finding built-ins, and what their functions share.
 #include "rewrite/pdll/builtins.h"
 
+static const Builtin *const lists[] = {query_builtins, number_builtins, rewrite_builtins};
+
 const Builtin *builtin_at(uint32_t number) {
-  static const Builtin *const lists[] = {query_builtins, number_builtins, rewrite_builtins};
   for (size_t i = 0; i < LENGTH_OF(lists); i++)
     for (const Builtin *builtin = lists[i]; builtin->name; builtin++)
       if (number-- == 0)
@@ -11,9 +12,10 @@ const Builtin *builtin_at(uint32_t number) {
 }
 
 const Builtin *find_builtin(Text name) {
-  for (uint32_t i = 0; builtin_at(i); i++)
-    if (text_is(name, builtin_at(i)->name))
-      return builtin_at(i);
+  for (size_t i = 0; i < LENGTH_OF(lists); i++)
+    for (const Builtin *builtin = lists[i]; builtin->name; builtin++)
+      if (text_is(name, builtin->name))
+        return builtin;
   return NULL;
 }
 
@@ -47,10 +49,6 @@ Name *attr_as_name(Context *context, const Attr *attr) {
 }
 
 Type *try_element_type(Context *context, Type *type, Type *element) {
-  bool is_number = is_integer_or_index(element) || element->kind == TYPE_FLOAT;
-  bool is_named = element->kind == TYPE_DIALECT || element->kind == TYPE_OPAQUE;
-  bool is_compound = element->kind == TYPE_COMPLEX || element->kind == TYPE_VECTOR;
-  bool fits = !is_shaped(type) || is_number || (type->kind == TYPE_TENSOR && is_named) ||
-              (type->kind != TYPE_VECTOR && is_compound);
+  bool fits = !is_shaped(type) || may_hold(type->kind, element);
   return fits ? with_element_type(context, type, element) : NULL;
 }

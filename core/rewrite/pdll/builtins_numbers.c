@@ -16,11 +16,6 @@ static bool is_small_number(const Type *type) {
   return (is_integer_or_index(type) || type->kind == TYPE_FLOAT) && type->width <= 64;
 }
 
-static int64_t integer_in(const Type *type, uint64_t bits) {
-  return type->signedness == UNSIGNED || type->width == 1 ? (int64_t)bits
-                                                          : sign_extend(bits, type->width);
-}
-
 // An integer, or a splat of one, whose value fits an int64_t.
 static bool read_integer(const Attr *attr, int64_t *number) {
   bool is_splat = attr->kind == ATTR_DENSE && attr->splat;
@@ -104,21 +99,32 @@ typedef struct {
   bool out_of_range;
 } NumberCast;
 
+static uint64_t cast_integer(const NumberCast *cast, uint64_t bits) {
+  uint64_t word = (uint64_t)integer_in(cast->from, bits);
+  if (cast->to->kind != TYPE_FLOAT)
+    return word;
+  bool negative = cast->from->signedness != UNSIGNED && word >> 63;
+  double magnitude = integer_for_format(cast->to->format, negative ? -word : word);
+  return float_from_double(cast->to->format, negative ? -magnitude : magnitude);
+}
+
 static uint64_t cast_number(uint64_t bits, void *data) {
   NumberCast *cast = data;
-  const Type *from = cast->from, *to = cast->to;
-  bool from_float = from->kind == TYPE_FLOAT;
-  int64_t integer = integer_in(from, bits);
-  if (!from_float && to->kind != TYPE_FLOAT)
-    return low_bits((uint64_t)integer, to->width);
-  double number = from_float                     ? float_to_double(from->format, bits)
-                  : from->signedness == UNSIGNED ? (double)bits
-                                                 : (double)integer;
-  if (to->kind == TYPE_FLOAT)
-    return float_from_double(to->format, number);
-  bool fits = fabs(number) < 0x1p63;
+  if (cast->from->kind != TYPE_FLOAT)
+    return cast_integer(cast, bits);
+  double number = float_to_double(cast->from->format, bits);
+  if (cast->to->kind == TYPE_FLOAT)
+    return float_from_double(cast->to->format, number);
+  bool fits = number >= -0x1p63 && number < (cast->to->signedness == UNSIGNED ? 0x1p64 : 0x1p63);
   cast->out_of_range |= !fits;
-  return fits ? low_bits((uint64_t)(int64_t)number, to->width) : 0;
+  uint64_t magnitude = fits ? (uint64_t)fabs(number) : 0;
+  return number < 0 ? -magnitude : magnitude;
+}
+
+// Dense elements in the type that was asked for, which may be a vector where theirs is a tensor.
+static bool give_elements(BuiltinCall *call, Attr *dense, Type *type) {
+  call->out.attr = dense && is_shaped(type) ? dense_reshape(call->context, dense, type) : dense;
+  return call->out.attr;
 }
 
 // Elements keep their shape, and a scalar becomes a scalar or a splat.
@@ -139,7 +145,7 @@ static bool cast_value(BuiltinCall *call) {
   if (!is_small_number(cast.from) || !is_small_number(element))
     return false;
   if (attr->kind == ATTR_DENSE)
-    call->out.attr = dense_map_values(call->context, attr, element, cast_number, &cast);
+    give_elements(call, dense_map_values(call->context, attr, element, cast_number, &cast), type);
   else
     give_bits(call, type, cast_number(attr->bits, &cast));
   return !cast.out_of_range;
@@ -151,7 +157,8 @@ static bool cast_bits(BuiltinCall *call) {
   if (!can_become(attr, type) || !is_dense_element_type(element))
     return false;
   if (attr->kind == ATTR_DENSE)
-    return (call->out.attr = dense_bitcast(call->context, attr, element));
+    return (is_shaped(type) || may_hold(attr->type->kind, element)) &&
+           give_elements(call, dense_bitcast(call->context, attr, element), type);
   return attr->type->width == element->width && give_bits(call, type, attr->bits);
 }
 

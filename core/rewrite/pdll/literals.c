@@ -82,7 +82,11 @@ Term read_literal(Reader *reader, Sort sort, Loc loc) {
   source.text = text_copy(arena, string_contents(arena, token.text));
   if (find_hole(source.text).length)
     return read_template(reader, sort, &source, loc);
+  // A few characters can spell an integer of megabytes.
+  size_t reserved = arena->reserved;
   void *literal = parse_literal_text(reader->context, sort, &source);
+  if (literal)
+    spend_bytes(reader, arena->reserved - reserved);
   if (literal)
     return literal_term(reader, sort, literal, loc);
   reader->failed = true;

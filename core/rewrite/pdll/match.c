@@ -21,7 +21,7 @@ Attr *find_op_attr(const Op *op, const Name *name) {
 Type *attr_type(Context *context, const Attr *attr) {
   if (attr->kind == ATTR_STRING || attr->kind == ATTR_OPAQUE)
     return attr->type ? attr->type : none_type(context);
-  return attr->kind == ATTR_TYPE || attr->kind == ATTR_DENSE_ARRAY ? NULL : attr->type;
+  return is_typed_attr(attr) ? attr->type : NULL;
 }
 
 uint32_t visible_operand_count(const Match *match, const Op *op) {
@@ -180,6 +180,7 @@ static bool try_users(Match *match, const Instruction *step) {
     if (++match->users_tried > MAX_USERS_TRIED)
       return pattern_error(match->rw, step->loc, "tries more than %d users to find a match",
                            MAX_USERS_TRIED);
+    poll_cancellation(engine_of(match->rw));
     match->slots[step->to].op = use->owner;
     if ((!step->target->op || step->target->op == use->owner->info) && match_from(match, step + 1))
       return true;

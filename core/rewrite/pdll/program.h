@@ -134,11 +134,6 @@ static inline Slot input_slot(const Match *match, const Node *node, uint32_t ind
   return match->slots[node->inputs.items[index].node->slot];
 }
 
-// Whether a list of `listed` entries, some of them ranges, can stand for `count` values.
-static inline bool count_fits(uint32_t count, uint32_t listed, uint32_t ranges) {
-  return ranges ? count >= listed - ranges : count == listed;
-}
-
 // match.c
 
 // Matches `root`, an op or a type, and rewrites. `result` may be NULL.

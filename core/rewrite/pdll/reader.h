@@ -91,6 +91,7 @@ bool read_error(Reader *reader, Loc loc, const char *format, ...) PRINTF_LIKE(3)
 bool read_expected(Reader *reader, const char *what);
 // Counts work against the limit, which keeps calls of calls from expanding without bound.
 void spend_work(Reader *reader, uint32_t amount);
+void spend_bytes(Reader *reader, size_t bytes);
 // Each `true` is matched by a `reader->depth--`.
 bool descend(Reader *reader);
 Loc token_loc(const Reader *reader);

@@ -136,7 +136,9 @@ static const char *comment_above(const Reader *reader) {
   Buffer doc = {0};
   const char *token = reader->token.text.data;
   for (const char *at = reader->previous_end; at < token;) {
-    at += strspn(at, " \t");
+    at += strspn(at, " \t\xEF\xBB\xBF"); // a byte-order mark too
+    if (at == token)
+      break;
     const char *end = at + strcspn(at, "\r\n");
     if (*at == '/') {
       at += strspn(at, "/ ");

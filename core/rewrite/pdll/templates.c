@@ -1,5 +1,8 @@
 // Literals with holes, such as `type<"complex<$t>">`. They work on spellings, so they serve the
 // types and attributes of unregistered dialects as well as any.
+#include "ir/decimal.h"
+#include "ir/floats.h"
+#include "ir/speller.h"
 #include "ir/spelling.h"
 #include "rewrite/pdll/program.h"
 #include "syntax/parser.h"
@@ -27,19 +30,49 @@ void *parse_literal_text(Context *context, Sort sort, const Source *source) {
   return NULL;
 }
 
-// Spaces do not count on either side.
-static bool skip_piece(Text text, uint32_t *offset, Text piece) {
-  for (uint32_t i = 0;; i++) {
-    while (text.data[*offset] == ' ')
-      ++*offset;
-    while (i < piece.length && piece.data[i] == ' ')
-      i++;
-    if (i == piece.length)
+// Takes a string from each side, if they say the same, whatever their escapes.
+static bool skip_equal_strings(Lexer *subject, Lexer *piece) {
+  Token found = lex(subject), wanted = lex(piece);
+  Arena arena = {0};
+  bool same = found.kind == TOKEN_STRING && wanted.kind == TOKEN_STRING &&
+              text_equal(string_contents(&arena, found.text), string_contents(&arena, wanted.text));
+  arena_free(&arena);
+  return same;
+}
+
+// Outside strings, white space does not count on either side.
+static bool skip_piece(const Source *source, uint32_t *offset, const Node *node, uint32_t index) {
+  static const char spaces[] = " \t\r\n";
+  Text text = node->pieces[index], last = node->pieces[node->inputs.count];
+  Source literal = {.text = {text.data, (uint32_t)(last.data - text.data) + last.length}};
+  Lexer subject = lexer_at(source, *offset), piece = lexer_at(&literal, 0);
+  for (;;) {
+    subject.next += strspn(subject.next, spaces);
+    piece.next += strspn(piece.next, spaces);
+    *offset = (uint32_t)(subject.next - source->text.data);
+    if (piece.next >= text.data + text.length)
       return true;
-    if (*offset == text.length || text.data[(*offset)++] != piece.data[i])
+    if (*offset == source->text.length)
+      return false;
+    if (*piece.next == '"' ? !skip_equal_strings(&subject, &piece)
+                           : *subject.next++ != *piece.next++)
       return false;
   }
 }
+
+// A float whose type the literal goes on to spell, as in `$x : f32`.
+static Attr *read_untyped_float(Context *context, const Source *source, uint32_t *offset) {
+  bool negative = source->text.data[*offset] == '-';
+  Lexer lexer = lexer_at(source, *offset + negative);
+  Token digits = lex(&lexer);
+  if (digits.kind != TOKEN_FLOAT)
+    return NULL;
+  *offset = (uint32_t)(lexer.next - source->text.data);
+  double magnitude = double_from_decimal(digits.text);
+  return float_attr(context, float_type(context, &FLOAT_F64), negative ? -magnitude : magnitude);
+}
+
+static bool starts_with_colon(Text piece) { return piece.data[strspn(piece.data, " ")] == ':'; }
 
 // An integer is read here, since in `4x4xf32` or `i32` it is not a token.
 static void *read_hole(Context *context, Sort sort, const Source *source, uint32_t *offset) {
@@ -59,32 +92,40 @@ static void *read_hole(Context *context, Sort sort, const Source *source, uint32
   return item;
 }
 
+static Text spelling_of(Context *context, Sort sort, Slot slot) {
+  const char *text =
+      sort == SORT_TYPE ? type_text(context, slot.type) : attr_text(context, slot.attr);
+  return (Text){text, sort == SORT_TYPE ? slot.type->spelling.length : slot.attr->spelling.length};
+}
+
 bool match_template(Context *context, const Node *node, Slot subject, Slot *holes) {
-  Source source = {.text = text_of(node->sort == SORT_TYPE ? type_text(context, subject.type)
-                                                           : attr_text(context, subject.attr))};
+  Source source = {.text = spelling_of(context, node->sort, subject)};
   uint32_t offset = 0;
   for (uint32_t i = 0; i < node->inputs.count; i++) {
-    if (!skip_piece(source.text, &offset, node->pieces[i]))
+    if (!skip_piece(&source, &offset, node, i))
       return false;
-    holes[i].item = read_hole(context, node->inputs.items[i].node->sort, &source, &offset);
+    Sort sort = node->inputs.items[i].node->sort;
+    bool type_follows = sort == SORT_ATTR && starts_with_colon(node->pieces[i + 1]);
+    holes[i].item = type_follows ? read_untyped_float(context, &source, &offset) : NULL;
+    if (!holes[i].item)
+      holes[i].item = read_hole(context, sort, &source, &offset);
     if (!holes[i].item)
       return false;
   }
-  return skip_piece(source.text, &offset, node->pieces[node->inputs.count]) &&
-         offset == source.text.length;
+  return skip_piece(&source, &offset, node, node->inputs.count) && offset == source.text.length;
 }
 
+// An integer is written without its type, and so is an f64, which is what a bare float binds as.
 static void write_hole(Buffer *out, Sort sort, Slot slot) {
-  if (sort == SORT_TYPE)
+  if (sort == SORT_TYPE) {
     write_type(out, slot.type);
-  else if (slot.attr->kind == ATTR_INTEGER && slot.attr->type->signedness == UNSIGNED &&
-           slot.attr->type->width == 64)
-    buffer_unsigned(out, slot.attr->bits);
-  else if (slot.attr->kind == ATTR_INTEGER && slot.attr->type->width > 1 &&
-           slot.attr->type->width <= 64)
-    buffer_signed(out, attr_integer(slot.attr));
+    return;
+  }
+  const Attr *attr = slot.attr;
+  if (attr->kind == ATTR_INTEGER && attr->type->width > 1 && attr->type->width <= 64)
+    write_scalar(out, attr->type, &attr->bits);
   else
-    write_attr(out, slot.attr);
+    spell_attr_briefly(&(Speller){out}, attr);
 }
 
 static void *parse_filled(Rewriter *rw, const Node *node, Text text) {

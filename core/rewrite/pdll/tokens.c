@@ -38,6 +38,10 @@ void spend_work(Reader *reader, uint32_t amount) {
                MAX_PATTERN_TOKENS);
 }
 
+void spend_bytes(Reader *reader, size_t bytes) {
+  spend_work(reader, (uint32_t)(bytes / BYTES_PER_WORK));
+}
+
 bool descend(Reader *reader) {
   if (reader->depth == MAX_NESTING)
     return read_error(reader, token_loc(reader),
@@ -77,7 +81,7 @@ void read_from(Reader *reader, const char *at) {
   const char *end = reader->lexer.next;
   while (continues_identifier(*end))
     end++;
-  spend_work(reader, 1 + (uint32_t)(end - at) / BYTES_PER_WORK);
+  spend_bytes(reader, BYTES_PER_WORK + (size_t)(end - at));
 }
 
 void next_token(Reader *reader) { read_from(reader, reader->lexer.next); }
