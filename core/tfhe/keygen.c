@@ -44,6 +44,7 @@ static bool fill_keyswitch_rows(void *data, uint32_t first, uint32_t count) {
       else
         encrypt_narrow((uint32_t *)row, keygen->output, plaintext, &stream);
     }
+    tfhe_stream_close(&stream);
   }
   tfhe_keygen_advance(keygen, first, first + count, spec->input_dimension);
   return true;
@@ -57,6 +58,15 @@ static bool make_blank(TfheKey *key) {
     gadget_get_row(key->blank, key->data, &key->shape, key->shape.rows - 1,
                    (Complex2 *)(key->blank + doubles));
   return key->blank;
+}
+
+static bool fill_key(TfheKeygen *keygen) {
+  const TfheKeySpec *spec = &keygen->key->spec;
+  if (spec->kind == TFHE_KEYSWITCH_KEY)
+    return tfhe_for_batches(spec->input_dimension, BITS_PER_TASK, fill_keyswitch_rows, keygen,
+                            keygen->pool, keygen->control);
+  return tfhe_fill_ring_key(keygen) &&
+         (spec->kind != TFHE_BOOTSTRAP_KEY || make_blank(keygen->key));
 }
 
 // Two keys that shared a stream would share masks and noise, and their difference would be clear.
@@ -77,13 +87,9 @@ TfheKey *tfhe_key_generate(const TfheKeySpec *spec, const TfheSecretKey *input,
     fatal("a key from dimension %u to %u was given secret keys of dimensions %u and %u",
           spec->input_dimension, spec->output_dimension, input->dimension, output->dimension);
   TfheKeygen keygen = {tfhe_key_allocate(spec), input, output, seed_for(spec, seed), pool, control};
-  if (!keygen.key)
-    return NULL;
-  bool filled = spec->kind == TFHE_KEYSWITCH_KEY
-                    ? tfhe_for_batches(spec->input_dimension, BITS_PER_TASK, fill_keyswitch_rows,
-                                       &keygen, pool, control)
-                    : tfhe_fill_ring_key(&keygen);
-  if (filled && (spec->kind != TFHE_BOOTSTRAP_KEY || make_blank(keygen.key)))
+  bool filled = keygen.key && fill_key(&keygen);
+  explicit_bzero(&keygen.seed, sizeof keygen.seed);
+  if (filled)
     return keygen.key;
   tfhe_key_free(keygen.key);
   return NULL;

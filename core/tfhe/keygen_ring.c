@@ -191,10 +191,16 @@ static void fill_gadget(Encryptor *encryptor, uint32_t gadget) {
   }
 }
 
+// For buffers that held the secret key, or noise from which it could be solved.
+static void wipe_and_free(Complex2 *buffer, size_t doubles) {
+  explicit_bzero(buffer, doubles * sizeof(double));
+  free(buffer);
+}
+
 static bool fill_gadgets(void *data, uint32_t first, uint32_t count) {
   const RingKeygen *ring = data;
-  size_t k = ring->ring.glwe_dimension;
-  Complex2 *scratch = gadget_allocate((2 * k + 4) * gadget_stride(ring->ring));
+  size_t k = ring->ring.glwe_dimension, doubles = (2 * k + 4) * gadget_stride(ring->ring);
+  Complex2 *scratch = gadget_allocate(doubles);
   if (!scratch)
     return false;
   Complex2 *rest = gadget_spectrum(scratch, ring->ring, 2 * k);
@@ -206,7 +212,8 @@ static bool fill_gadgets(void *data, uint32_t first, uint32_t count) {
     fill_gadget(&encryptor, i);
   tfhe_keygen_advance(ring->keygen, first, first + count,
                       tfhe_gadget_count(&ring->keygen->key->spec));
-  free(scratch);
+  tfhe_stream_close(&encryptor.stream);
+  wipe_and_free(scratch, doubles);
   return true;
 }
 
@@ -229,6 +236,6 @@ bool tfhe_fill_ring_key(const TfheKeygen *keygen) {
   fill_quantiles(ring.noise, exp2(tfhe_ring_log_deviation(spec->ring) + ring.bits));
   bool filled = tfhe_for_batches(tfhe_gadget_count(spec), GADGETS_PER_TASK, fill_gadgets, &ring,
                                  keygen->pool, keygen->control);
-  free(ring.secret);
+  wipe_and_free(ring.secret, gadget_glwe_doubles(spec->ring));
   return filled;
 }

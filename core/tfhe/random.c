@@ -78,6 +78,8 @@ void tfhe_stream_open(TfheStream *stream, const TfheSeed *seed, TfhePurpose purp
   stream->buffered = 0;
 }
 
+void tfhe_stream_close(TfheStream *stream) { explicit_bzero(stream, sizeof *stream); }
+
 void tfhe_stream_bytes(TfheStream *stream, void *out, size_t length) {
   for (uint8_t *next = out; length;) {
     size_t taken = TFHE_STREAM_BUFFER_BYTES;
@@ -123,6 +125,7 @@ TfheSeed tfhe_seed_derive(const TfheSeed *seed, uint64_t label) {
   TfheSeed derived;
   tfhe_stream_open(&stream, seed, TFHE_FOR_SEED, label);
   tfhe_stream_bytes(&stream, &derived, sizeof derived);
+  tfhe_stream_close(&stream);
   return derived;
 }
 

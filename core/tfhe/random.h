@@ -34,6 +34,8 @@ TfheSeed tfhe_seed_derive(const TfheSeed *seed, uint64_t label);
 // The nonce is `purpose` and then `index`. Opening is free; the first draw makes 256 bytes.
 void tfhe_stream_open(TfheStream *stream, const TfheSeed *seed, TfhePurpose purpose,
                       uint64_t index);
+// Wipes it: a stream that made a secret key or its noise could make them again.
+void tfhe_stream_close(TfheStream *stream);
 void tfhe_stream_bytes(TfheStream *stream, void *out, size_t length);
 uint64_t tfhe_stream_word(TfheStream *stream);
 

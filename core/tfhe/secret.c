@@ -15,15 +15,14 @@ TfheSecretKey *tfhe_secret_key_generate(const TfheSeed *seed, uint32_t dimension
       word = tfhe_stream_word(&stream);
     key->bits[i] = word & 1;
   }
+  tfhe_stream_close(&stream);
   return key;
 }
 
 void tfhe_secret_key_free(TfheSecretKey *key) {
   if (!key)
     return;
-  volatile uint32_t *bits = key->bits;
-  for (uint32_t i = 0; i < key->dimension; i++)
-    bits[i] = 0;
+  explicit_bzero(key, sizeof *key + key->dimension * sizeof *key->bits);
   free(key);
 }
 
