@@ -60,7 +60,7 @@ static void add_set(TfhePrice *price, const TfhePlan *plan, const TfheParameters
     TfheKeySpec keyswitch = tfhe_keyswitch_spec(set, tfhe_big_dimension(plan->sets[from].ring));
     add_key(price, keyswitch);
     price->evaluation_ms +=
-        lookups[from] * (tfhe_keyswitch_ms(&keyswitch) + tfhe_bootstrap_ms(&bootstrap));
+        lookups[from] * (tfhe_key_use_ms(&keyswitch) + tfhe_key_use_ms(&bootstrap));
   }
 }
 

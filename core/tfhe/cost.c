@@ -58,9 +58,7 @@ double tfhe_leveled_ms(uint32_t dimension) {
   return tfhe_work_ms((TfheWork){{[TFHE_UNIT_LEVELED_WORD] = dimension}});
 }
 
-double tfhe_keyswitch_ms(const TfheKeySpec *key) { return tfhe_work_ms(tfhe_key_use_work(key)); }
-
-double tfhe_bootstrap_ms(const TfheKeySpec *key) { return tfhe_work_ms(tfhe_key_use_work(key)); }
+double tfhe_key_use_ms(const TfheKeySpec *key) { return tfhe_work_ms(tfhe_key_use_work(key)); }
 
 uint32_t tfhe_wop_rotations(const TfheResidues *residues) {
   uint32_t rotations = tfhe_index_bits(residues);
@@ -78,8 +76,7 @@ double tfhe_wop_ms(const TfheParameters *parameters, const TfheResidues *residue
   uint32_t bits = tfhe_index_bits(residues), levels = parameters->circuit.levels;
   uint32_t rotated = MIN(bits, ring.log_size);
   double selections = outputs * ((double)(UINT64_C(1) << (bits - rotated)) - 1 + rotated);
-  double extraction = tfhe_keyswitch_ms(&keyswitch) + tfhe_bootstrap_ms(&bootstrap);
-  return tfhe_wop_rotations(residues) * extraction +
-         bits * levels * tfhe_work_ms(tfhe_key_use_work(&packing)) +
+  double extraction = tfhe_key_use_ms(&keyswitch) + tfhe_key_use_ms(&bootstrap);
+  return tfhe_wop_rotations(residues) * extraction + bits * levels * tfhe_key_use_ms(&packing) +
          tfhe_work_ms(product_work(ring, selections, (ring.glwe_dimension + 1) * levels, 1));
 }

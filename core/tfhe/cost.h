@@ -6,8 +6,8 @@
 double tfhe_keygen_ms(const TfheKeySpec *key);
 double tfhe_encrypt_ms(uint32_t dimension);
 double tfhe_leveled_ms(uint32_t dimension);
-double tfhe_keyswitch_ms(const TfheKeySpec *key);
-double tfhe_bootstrap_ms(const TfheKeySpec *key);
+// Of one keyswitch, one blind rotation, or one level of one bit through a packing key.
+double tfhe_key_use_ms(const TfheKeySpec *key);
 double tfhe_wop_ms(const TfheParameters *parameters, const TfheResidues *residues,
                    uint32_t outputs);
 
@@ -30,6 +30,5 @@ typedef struct {
 } TfheWork;
 
 TfheWork tfhe_keygen_work(const TfheKeySpec *key);
-// Of one keyswitch, one blind rotation, or one level of one bit through a packing key.
 TfheWork tfhe_key_use_work(const TfheKeySpec *key);
 double tfhe_work_ms(TfheWork work);

@@ -59,10 +59,8 @@ static bool check_keys(Context *context, const Op *op, KeyedOp *keyed, const Key
 static double declare_keys(RunPlan *plan, KeyedOp *keyed, uint32_t outputs) {
   const TfheParameters *parameters = &keyed->parameters;
   keyed->key = plan_key(plan, &keyed->spec);
-  if (keyed->operation == LWE_KEYSWITCH)
-    return tfhe_keyswitch_ms(&keyed->spec);
   if (!is_wop(keyed->operation))
-    return tfhe_bootstrap_ms(&keyed->spec);
+    return tfhe_key_use_ms(&keyed->spec);
   TfheKeySpec keyswitch = tfhe_keyswitch_spec(parameters, keyed->input_dimension);
   TfheKeySpec packing = tfhe_packing_spec(parameters);
   keyed->keyswitch = plan_key(plan, &keyswitch);
