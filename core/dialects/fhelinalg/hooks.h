@@ -1,7 +1,16 @@
-// The hooks that only FHELinalg's rows use.
+// The hooks that only FHELinalg's rows use, and what they share.
 #pragma once
 
 #include "dialects/fhe/hooks.h"
+
+static inline int64_t size_from_end(const Type *type, uint32_t back) {
+  return type->shape[type->rank - back];
+}
+
+// The `axes` attribute, or NULL if it is absent or empty.
+const Attr *fhelinalg_listed_axes(const Op *op);
+// One of the pair in an attribute such as `strides`; 1 if it is absent.
+int64_t fhelinalg_window_number(const Op *op, const char *name, uint32_t axis);
 
 bool fhelinalg_verify_binary(Context *context, Op *op);
 bool fhelinalg_verify_mapped_lookup(Context *context, Op *op);

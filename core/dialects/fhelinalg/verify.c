@@ -1,4 +1,4 @@
-// The shape rules of FHELinalg, and the readers of its attributes.
+// The shape rules of FHELinalg.
 #include "dialects/fhelinalg/hooks.h"
 #include "ir/dense.h"
 #include "ir/spelling.h"
@@ -15,10 +15,6 @@ static Shape leading_axes(const Type *type, uint32_t rank) {
   for (uint32_t i = 0; i < rank; i++)
     shape.sizes[i] = type->shape[i];
   return shape;
-}
-
-static int64_t size_from_end(const Type *type, uint32_t back) {
-  return type->shape[type->rank - back];
 }
 
 // `reason` completes "result must have type T, ...".
@@ -115,28 +111,12 @@ bool fhelinalg_verify_matmul(Context *context, Op *op) {
   return check_result_shape(context, op, &shape, "the shape of the matrix product");
 }
 
-// The `axes` attribute, or NULL if it is absent or empty.
-static const Attr *listed_axes(const Op *op) {
-  const Attr *axes = op_attr(op, "axes");
-  return axes && axes->count ? axes : NULL;
-}
-
 static bool check_listed_axes(Context *context, Op *op) {
-  const Attr *axes = listed_axes(op);
+  const Attr *axes = fhelinalg_listed_axes(op);
   for (uint32_t i = 0; axes && i < axes->count; i++)
     if (!check_axis(context, op, attr_integer(axes->items[i]), operand_type(op, 0)->rank))
       return false;
   return true;
-}
-
-uint32_t fhelinalg_summed_axes(const Op *sum) {
-  const Attr *axes = listed_axes(sum);
-  if (!axes)
-    return (uint32_t)low_bits(UINT64_MAX, operand_type(sum, 0)->rank);
-  uint32_t mask = 0;
-  for (uint32_t i = 0; i < axes->count; i++)
-    mask |= UINT32_C(1) << attr_integer(axes->items[i]);
-  return mask;
 }
 
 bool fhelinalg_verify_sum(Context *context, Op *op) {
@@ -159,23 +139,6 @@ bool fhelinalg_verify_sum(Context *context, Op *op) {
                                       : "without the summed axes");
 }
 
-static int64_t window_number(const Op *op, const char *name, uint32_t axis) {
-  const Attr *pair = op_attr(op, name);
-  return pair ? dense_integer(pair, axis) : 1;
-}
-
-Window fhelinalg_window(const Op *op) {
-  bool is_conv = op->kind == FHELINALG_CONV2D;
-  Window window = {.groups = is_conv ? op_integer(op, "group", 1) : 1};
-  for (uint32_t i = 0; i < 2; i++) {
-    window.size[i] =
-        is_conv ? operand_type(op, 1)->shape[2 + i] : window_number(op, "kernel_shape", i);
-    window.stride[i] = window_number(op, "strides", i);
-    window.dilation[i] = window_number(op, "dilations", i);
-  }
-  return window;
-}
-
 static bool check_length(Context *context, Op *op, const char *name, int64_t length) {
   const Attr *attr = op_attr(op, name);
   return !attr || (attr->type->rank == 1 && attr->type->shape[0] == length) ||
@@ -186,7 +149,7 @@ static bool check_length(Context *context, Op *op, const char *name, int64_t len
 static bool check_positive_pair(Context *context, Op *op, const char *name) {
   if (!check_length(context, op, name, 2))
     return false;
-  int64_t least = MIN(window_number(op, name, 0), window_number(op, name, 1));
+  int64_t least = MIN(fhelinalg_window_number(op, name, 0), fhelinalg_window_number(op, name, 1));
   return least >= 1 ||
          op_error(context, op, "'%s' must be at least 1, but holds %" PRId64, name, least);
 }
@@ -286,16 +249,9 @@ bool fhelinalg_verify_concat(Context *context, Op *op) {
   return check_result_shape(context, op, &shape, "with the operands' total on the joined axis");
 }
 
-void fhelinalg_permutation(uint32_t axes[MAX_RANK], const Op *transpose) {
-  const Attr *listed = listed_axes(transpose);
-  uint32_t rank = operand_type(transpose, 0)->rank;
-  for (uint32_t i = 0; i < rank; i++)
-    axes[i] = listed ? (uint32_t)attr_integer(listed->items[i]) : rank - 1 - i;
-}
-
 bool fhelinalg_verify_transpose(Context *context, Op *op) {
   Type *input = operand_type(op, 0);
-  const Attr *listed = listed_axes(op);
+  const Attr *listed = fhelinalg_listed_axes(op);
   if (listed && listed->count != input->rank)
     return op_error(context, op, "'axes' must list all %u axes of the operand, but lists %u",
                     input->rank, listed->count);
@@ -360,42 +316,4 @@ bool fhelinalg_verify_fancy_assign(Context *context, Op *op) {
   return check_result_element(context, op, 0) && check_result_element(context, op, 2) &&
          fhe_verify_same_shape(context, op) &&
          check_indices(context, op, "the values operand", operand_type(op, 2));
-}
-
-// Right-aligned, the leading axes of the tables must stretch to the input's.
-static bool tables_cover_input(const Type *input, const Type *tables) {
-  if (tables->rank - 1 > input->rank)
-    return false;
-  for (uint32_t back = 1; back < tables->rank; back++) {
-    int64_t size = size_from_end(tables, back + 1);
-    if (size != 1 && size != size_from_end(input, back))
-      return false;
-  }
-  return true;
-}
-
-const char *fhelinalg_obstacle(const Op *op) {
-  switch (op->kind) {
-  case FHELINALG_APPLY_MULTI_LOOKUP_TABLE:
-    return tables_cover_input(operand_type(op, 0), operand_type(op, 1))
-               ? NULL
-               : "the leading sizes of the tables must be the trailing sizes of the input";
-  case FHELINALG_APPLY_MAPPED_LOOKUP_TABLE:
-    return operand_type(op, 1)->rank == 2 ? NULL : "the tables must have rank 2, one in each row";
-  case FHELINALG_ADD_EINT_INT:
-  case FHELINALG_ADD_EINT:
-  case FHELINALG_SUB_EINT_INT:
-  case FHELINALG_SUB_INT_EINT:
-  case FHELINALG_SUB_EINT:
-  case FHELINALG_NEG_EINT:
-  case FHELINALG_MUL_EINT_INT:
-  case FHELINALG_MATMUL_EINT_INT:
-  case FHELINALG_MATMUL_INT_EINT:
-  case FHELINALG_CONV2D:
-    return eint_width(fhe_encrypted_operand(op)->type) == eint_width(result_type(op, 0))
-               ? NULL
-               : "the result must have the encrypted operand's width; a lookup can change it";
-  default:
-    return NULL;
-  }
 }
