@@ -43,6 +43,9 @@ typedef struct {
 } KeyNumbers;
 
 KeyNumbers tfhe_key_numbers(const Op *op);
+// The keys of a WoP-PBS spell some dimensions several times, which those numbers hold once. Says
+// how they disagree; NULL if they do not, or if the op is of another kind.
+const char *tfhe_key_conflict(const Op *op);
 
 // Of the ciphertexts of a type or a value; the first two give 0 if the type does not say.
 uint32_t lwe_type_dimension(const Type *type);

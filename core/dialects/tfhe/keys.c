@@ -191,3 +191,28 @@ KeyNumbers tfhe_key_numbers(const Op *op) {
   numbers.circuit_base_log = op_integer(op, "cbsBaseLog", UNCHOSEN);
   return numbers;
 }
+
+static bool leads(KeyAttr key, uint32_t from, uint32_t to) {
+  return key_lwe_dimension(key.input) == from && key_lwe_dimension(key.output) == to;
+}
+
+const char *tfhe_key_conflict(const Op *op) {
+  if (!is_wop(lwe_operation(op)))
+    return NULL;
+  KeyAttr bootstrap = key_attr_fields(op_attr(op, "bsk"));
+  KeyAttr packing = key_attr_fields(op_attr(op, "pksk"));
+  uint32_t small = key_lwe_dimension(bootstrap.input), big = key_lwe_dimension(bootstrap.output);
+  int64_t ring;
+  if (!small)
+    return NULL; // not chosen yet
+  if (__builtin_mul_overflow(bootstrap.poly_size, bootstrap.glwe_dimension, &ring) || ring != big)
+    return "the output key of 'bsk' must have the dimension polySize times glweDim";
+  if (!leads(key_attr_fields(op_attr(op, "ksk")), big, small))
+    return "'ksk' must lead from the output key of 'bsk' to its input key";
+  if (packing.poly_size != bootstrap.poly_size ||
+      packing.glwe_dimension != bootstrap.glwe_dimension || packing.inner_dimension != small ||
+      !leads(packing, big, big))
+    return "'pksk' must lead from the output key of 'bsk' to itself, and have the polySize, "
+           "glweDim and small dimension of 'bsk'";
+  return NULL;
+}

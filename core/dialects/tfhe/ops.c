@@ -1,6 +1,9 @@
 #include "dialects/tfhe/hooks.h"
 
 static bool plan_keyed(RunPlan *plan, Op *op) {
+  const char *conflict = plan_mode(plan) == RUN_CLEAR ? NULL : tfhe_key_conflict(op);
+  if (conflict)
+    return op_error(plan_context(plan), op, "cannot run with its keys: %s", conflict);
   KeyNumbers numbers = tfhe_key_numbers(op);
   return lwe_plan_keyed(plan, op, &numbers);
 }

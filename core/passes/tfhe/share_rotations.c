@@ -22,12 +22,17 @@ typedef struct {
   VEC(Family *) families;
 } Rotations;
 
+static int64_t output_bits(const Op *bootstrap) {
+  return op_integer(table_expansion(bootstrap), "outputBits", 0);
+}
+
 static const Attr *constant_table(const Op *bootstrap) {
   const Op *expansion = table_expansion(bootstrap);
   const Attr *table = expansion ? constant_of(op_operand(expansion, 0)) : NULL;
-  return table && table->kind == ATTR_DENSE && op_integer(expansion, "polySize", 0) == UNCHOSEN
-             ? table
-             : NULL;
+  bool usable = table && table->kind == ATTR_DENSE &&
+                op_integer(expansion, "polySize", 0) == UNCHOSEN && output_bits(bootstrap) >= 1 &&
+                output_bits(bootstrap) <= MAX_NATIVE_WIDTH;
+  return usable ? table : NULL;
 }
 
 static bool can_share(const Op *a, const Op *b) {
@@ -50,10 +55,6 @@ static WalkResult find_family(Op *op, void *data) {
   }
   VEC_PUSH(&family->ops, op);
   return WALK_ADVANCE;
-}
-
-static int64_t output_bits(const Op *bootstrap) {
-  return op_integer(table_expansion(bootstrap), "outputBits", 0);
 }
 
 // The tables in rows, each scaled to the width of the widest result.

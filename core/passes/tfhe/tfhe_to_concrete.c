@@ -50,6 +50,9 @@ static bool repeat_ciphertext(Rewriter *rw, Op *op, Value **operands) {
 
 static bool spell_out_keys(Rewriter *rw, Op *op, Value **operands) {
   static const char *const spelled_out[] = {"key", "ksk", "bsk", "pksk", "cbsLevels", "cbsBaseLog"};
+  const char *conflict = tfhe_key_conflict(op);
+  if (conflict)
+    return match_failure(rw, op, "%s", conflict);
   KeyNumbers numbers = tfhe_key_numbers(op);
   Attr *attrs = op->attrs;
   for (size_t i = 0; i < LENGTH_OF(spelled_out); i++)
