@@ -58,6 +58,13 @@ describe("a fraction is rounded as in a clear run", () => {
     "at a maximum": (b, x) => b.op("FHE.max_eint", [as(b, x, 3), b.lookup(x, () => 2, eint(3))]),
     "in approximate rounding": (b, x) => b.lookup(as(b, nudged(b, x), 2)),
     "out of a loop": (b, x) => b.loop(2, [as(b, x, 2)], (_, a) => [b.op("FHE.neg_eint", [a])]),
+    "beside a boolean": (b, x) => {
+      const odd = b.op("FHE.to_bool", [b.op("FHE.lsb", [x], eint(2))], "!FHE.ebool");
+      return b.loop(3, [as(b, x, 2), odd], (_, a, bit) => [
+        b.op("FHE.neg_eint", [a]),
+        b.op("FHE.not", [bit]),
+      ]);
+    },
     "in a tensor": (b, x) =>
       b.op("FHELinalg.reinterpret_precision", [b.pack([x, x])], tensor([2], eint(3))),
   };

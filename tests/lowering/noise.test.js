@@ -271,3 +271,16 @@ test("loops nested 200 deep, and 5,000 functions in a chain of calls, are analys
   const chain = upTo(5000).map(link).join("") + func([E], (b, x) => b.call("f4999", [x]));
   expect((await last(chain)).fresh).toBe(4);
 });
+
+test("an unsigned loop's index may be any number of its type", async () => {
+  const T = eint(20);
+  const source = `func.func @main(%x: ${T}) -> ${T} {
+    %c0 = arith.constant 0 : i8 %c1 = arith.constant 1 : i8 %c255 = arith.constant -1 : i8
+    %r = scf.for unsigned %i = %c0 to %c255 step %c1 iter_args(%a = %x) -> ${T} : i8 {
+      %p = "FHE.mul_eint_int"(%x, %i) : (${T}, i8) -> ${T}
+      scf.yield %p : ${T}
+    }
+    return %r : ${T}
+  }`;
+  expect((await demandsOf(engine, source)).at(-1).fresh).toBe(128 ** 2);
+});

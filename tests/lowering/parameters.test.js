@@ -128,6 +128,15 @@ test.each([
   expect((await errorOf(reverse(8), options)).message).toMatch(message);
 });
 
+test("keys over the budget are laid to the widest lookup", async () => {
+  const source = func([eint(1), eint(10)], (b, x, y) => [
+    b.lookup(x),
+    b.lookup(y, (v) => v, eint(19)),
+    b.lookup(x, (v) => 1 - v),
+  ]);
+  expect((await errorOf(source)).message).toMatch(/keys for this 10-bit lookup/);
+});
+
 test("when nothing fits, the error is at the op that needs the most precision", async () => {
   const source = func([eint(3), eint(20)], (b, x, y) => [
     b.lookup(x),

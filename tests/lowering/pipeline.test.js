@@ -1,5 +1,5 @@
 // The conversions to TFHE, the passes that share work, and restarting from a stage.
-import { useEngine } from "../support/engine.js";
+import { failureOf, useEngine } from "../support/engine.js";
 import { eint, func, tensor, upTo } from "./programs.js";
 
 const engine = useEngine();
@@ -48,6 +48,25 @@ const programs = {
     inputs: [3, 7, 0],
     outputs: [[0, 7, 14]],
   },
+  "tensor.pad": {
+    source: `func.func @main(%x: ${V}, %y: ${E}, %n: index) -> ${tensor([6], E)} {
+      %t = tensor.pad %x low[%n] high[1] {
+      ^bb0(%i: index):
+        tensor.yield %y : ${E}
+      } : ${V} to ${tensor([6], E)}
+      return %t : ${tensor([6], E)}
+    }`,
+    inputs: [[1, 2, 3], 9, 2],
+    outputs: [[9, 9, 1, 2, 3, 9]],
+  },
+  "a convolution whose groups have no channels": {
+    source: func([tensor([1, 1, 1, 1], E), tensor([2, 0, 1, 1], "i4")], (b, x, weight) => {
+      const operands = [x, weight, b.constant([3, 4], "tensor<2xi4>")];
+      return b.op("FHELinalg.conv2d", operands, tensor([1, 2, 1, 1], E), "{group = 2}");
+    }),
+    inputs: [[[[[1]]]], [[], []]],
+    outputs: [[[[[3]], [[4]]]]],
+  },
   "scf.while": {
     source: `func.func @main(%x: ${E}, %n: i8) -> ${E} {
       %zero = arith.constant 0 : i8
@@ -81,6 +100,26 @@ describe.each(["native", "crt"])("in the %s encoding", (encoding) => {
         expect({ pass, mode, outputs: run.outputs }).toEqual({ pass, mode, outputs });
       }
   });
+});
+
+test.each([
+  ["differ", "dense<[[1, 0], [0, 1]]>", "i64"],
+  ["are a splat", "dense<1>", "i64"],
+  ["are a narrow splat", "dense<1>", "i4"],
+])("a table number out of range is an error when the tables %s", async (_, entries, entry) => {
+  const source = func([tensor([2], eint(1)), "tensor<2xindex>"], (b, x, map) => {
+    const tables = b.constant(entries, tensor([2, 2], entry));
+    return b.op("FHELinalg.apply_mapped_lookup_table", [x, tables, map]);
+  });
+  for (const mode of ["clear", "simulate", "encrypted"]) {
+    const run = (map) => engine.run(source, { mode, seed: 1, inputs: [[0, 1], map] });
+    expect((await run([0, 1])).outputs).toEqual([[1, 1]]);
+    for (const number of [2, -1])
+      expect((await failureOf(run([number, 0]))).diagnostics.at(-1)).toMatchObject({
+        line: 3,
+        message: expect.stringMatching(/has only 2|index -?\d is out of range/),
+      });
+  }
 });
 
 test("a residue is a value of its own", async () => {

@@ -1,5 +1,6 @@
 #include "passes/fhe/build.h"
 #include "dialects/arith/arith.h"
+#include "dialects/cf/cf.h"
 #include "dialects/func/func.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"
@@ -60,6 +61,11 @@ Value *build_blank_tensor(Rewriter *rw, Type *type) {
                           : build_empty(rw, type);
 }
 
+void build_assert(Rewriter *rw, Value *holds, const char *message) {
+  BUILD_OP(rw, CF_ASSERT, .operands = VALUES(holds),
+           .attrs = ATTRS(rw, {"msg", string_attr(rw->context, text_of(message))}));
+}
+
 bool makes_fraction(const Op *op) {
   return fhe_scalar_kind(op->kind) == FHE_REINTERPRET_PRECISION &&
          eint_width(result_type(op, 0)) < eint_width(operand_type(op, 0)) &&
@@ -70,6 +76,11 @@ WalkResult note_callee(Op *op, void *called) {
   if (op->kind == FUNC_CALL || op->kind == FUNC_CONSTANT)
     map_put(called, op_attr(op, op->kind == FUNC_CALL ? "callee" : "value")->names[0], op);
   return WALK_ADVANCE;
+}
+
+const Attr *splat_constant_of(const Value *value) {
+  const Attr *constant = constant_of(value);
+  return constant && constant->kind == ATTR_DENSE && constant->splat ? constant : NULL;
 }
 
 const Value *unwrap_single_element(const Value *value) {

@@ -8,6 +8,9 @@
 // A unit attribute on a `reinterpret_precision` that drops only zeros, as those built here do.
 #define FHE_WHOLE "FHE.whole"
 
+// The position in the word of a type's lowest whole bit.
+static inline uint32_t unit_bit(const Type *type) { return 63 - eint_width(type); }
+
 // `kind` is an FHE op; on tensors its FHELinalg twin is built. `element` is the result's.
 Value *build_fhe_unary(Rewriter *rw, OpKind kind, Value *a, Type *element);
 // For two encrypted operands, which are broadcast.
@@ -20,11 +23,15 @@ Value *build_sign_cast(Rewriter *rw, Value *a, bool is_signed);
 Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *element);
 // Zeros if the elements are encrypted integers, else unset.
 Value *build_blank_tensor(Rewriter *rw, Type *type);
+// Ends a run with this error unless the i1 `holds`.
+void build_assert(Rewriter *rw, Value *holds, const char *message);
 
 // Whether the op narrows a value, with no promise that it drops only zeros.
 bool makes_fraction(const Op *op);
 // If the op refers to a function, maps that one's Name to it in the Map `called`.
 WalkResult note_callee(Op *op, void *called);
+// NULL unless the value is a constant tensor of one number.
+const Attr *splat_constant_of(const Value *value);
 // The scalar in a tensor made from just that, as Concrete's frontend passes one; else `value`.
 const Value *unwrap_single_element(const Value *value);
 

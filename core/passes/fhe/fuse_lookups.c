@@ -17,12 +17,12 @@ typedef struct {
   bool shared; // another op reads a value on the way, so the first lookup would stay
 } Chain;
 
-static uint64_t unit_of(const Type *type) { return UINT64_C(1) << (63 - eint_width(type)); }
+static uint64_t unit_of(const Type *type) { return UINT64_C(1) << unit_bit(type); }
 
 static bool uniform_constant(const Value *value, uint64_t *number) {
-  const Attr *constant = constant_of(value);
-  if (constant && constant->kind == ATTR_DENSE && constant->splat) {
-    *number = (uint64_t)dense_integer(constant, 0);
+  const Attr *splat = splat_constant_of(value);
+  if (splat) {
+    *number = (uint64_t)dense_integer(splat, 0);
     return true;
   }
   return constant_integer(unwrap_single_element(value), (int64_t *)number);

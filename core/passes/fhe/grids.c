@@ -1,10 +1,8 @@
 #include "passes/fhe/grids.h"
 #include "dialects/arith/arith.h"
 #include "dialects/func/func.h"
-#include "dialects/scf/scf.h"
 #include "ir/dense.h"
 #include "ir/symbols.h"
-#include "passes/fhe/build.h"
 
 typedef struct {
   Grids *grids;
@@ -36,7 +34,10 @@ bool may_have_fraction(const Grids *grids, const Value *value) {
 
 static Grid whole(const Value *value) { return (Grid){unit_bit(value->type)}; }
 
+// A boolean has no fraction, as the operand of `to_bool` is rounded.
 static Grid unfollowed(const Grids *grids, const Value *value) {
+  if (is_ebool(element_type(value->type)))
+    return whole(value);
   return (Grid){MIN(unit_bit(value->type), grids->lowest_escaped)};
 }
 
@@ -134,8 +135,6 @@ static Grid result_grid(const Grids *grids, const Op *op, const Value *result) {
     return difference(grids, op);
   case FHE_NEG_EINT:
     return grid_negate(factor(grids, op, 0));
-  case FHE_NOT:
-    return grid_add(whole(result), grid_negate(factor(grids, op, 0)));
   case FHE_MUL_EINT_INT:
     return product(grids, op);
   case FHELINALG_DOT_EINT_INT:

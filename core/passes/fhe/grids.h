@@ -1,7 +1,7 @@
 // Which low bits of each encrypted value's word are known, and so whether it can hold a fraction.
 #pragma once
 
-#include "dialects/fhelinalg/fhelinalg.h"
+#include "passes/fhe/build.h"
 
 enum { WORD_BITS = 64 };
 
@@ -21,8 +21,6 @@ typedef struct {
   uint32_t lowest_escaped;
 } Grids;
 
-// The position in the word of a type's lowest whole bit.
-static inline uint32_t unit_bit(const Type *type) { return 63 - eint_width(type); }
 // Encrypted, and narrow enough to have a word.
 bool has_grid(const Value *value);
 // The lowest bit that may be set.

@@ -6,6 +6,8 @@
 #include "ir/dense.h"
 #include "passes/fhe/passes.h"
 
+#include <inttypes.h>
+
 bool check_lowerable(Rewriter *rw, Op *op) {
   const char *obstacle = fhelinalg_obstacle(op);
   return !obstacle || match_failure(rw, op, "%s", obstacle);
@@ -49,10 +51,8 @@ static bool end_parallel_nest(Rewriter *rw, Op *op, Op *generic, Value *element)
 
 // The one number in a constant tensor as a scalar, or NULL.
 static Value *build_splat_scalar(Rewriter *rw, const Value *tensor) {
-  const Attr *constant = constant_of(tensor);
-  return constant && constant->kind == ATTR_DENSE && constant->splat
-             ? build_constant(rw, dense_element_attr(rw->context, constant, 0))
-             : NULL;
+  const Attr *splat = splat_constant_of(tensor);
+  return splat ? build_constant(rw, dense_element_attr(rw->context, splat, 0)) : NULL;
 }
 
 // FHELinalg lets these change signedness, and their FHE twins do not.
@@ -92,13 +92,30 @@ static Value *build_current_table(Rewriter *rw, Op *op, Op *generic) {
   return count ? build_extract_row(rw, tables, row, count) : tables;
 }
 
+// Taking a row of the tables checks its number, but a row of a splat is folded to a constant.
+static void build_map_check(Rewriter *rw, Value *map, int64_t table_count) {
+  Context *context = rw->context;
+  Value *count = build_index(rw, table_count);
+  LoopNest nest;
+  begin_nest(rw, &nest, map->type->shape, map->type->rank, build_integer(rw, context->i1, 1),
+             LOOP_SEQUENTIAL);
+  Value *fits = build_cmpi(rw, CMPI_ULT, build_extract(rw, map, nest.indices), count);
+  build_assert(rw, end_nest(rw, &nest, build_binary(rw, ARITH_ANDI, nest.carried, fits)),
+               arena_format(&context->arena,
+                            "a table number is out of range: this lookup has only %" PRId64,
+                            table_count));
+}
+
 static bool lookup_to_generic(Rewriter *rw, Op *op, Value **operands) {
   if (!check_lowerable(rw, op))
     return false;
   ParallelNest nest = {op};
   add_broadcast_input(rw, &nest, operands[0]);
-  if (op->kind == FHELINALG_APPLY_MAPPED_LOOKUP_TABLE)
+  if (op->kind == FHELINALG_APPLY_MAPPED_LOOKUP_TABLE) {
+    if (splat_constant_of(operands[1]))
+      build_map_check(rw, operands[2], operands[1]->type->shape[0]);
     add_broadcast_input(rw, &nest, operands[2]);
+  }
   Op *generic = begin_parallel_nest(rw, &nest);
   Value *table = build_current_table(rw, op, generic);
   Value *found = build_scalar_op(rw, op, FHE_APPLY_LOOKUP_TABLE, result_type(op, 0)->element, false,

@@ -127,7 +127,7 @@ static void add_windowed_input(Rewriter *rw, Reduction *reduction, AffineExpr *c
 static AffineExpr *input_channel(Context *context, const Op *op) {
   const int64_t *weight = operand_type(op, 1)->shape;
   int64_t groups = fhelinalg_window(op).groups;
-  if (groups == 1 || weight[0] == 0)
+  if (groups == 1)
     return loop_index(context, CHANNEL);
   AffineExpr *group = affine_binary(context, AFFINE_FLOOR_DIV, loop_index(context, FILTER),
                                     affine_leaf(context, AFFINE_CONSTANT, weight[0] / groups));
@@ -152,14 +152,20 @@ bool convolution_to_generic(Rewriter *rw, Op *op, Value **operands) {
   Context *context = rw->context;
   if (!check_lowerable(rw, op))
     return false;
+  Value *init = build_zero_totals(rw, result_type(op, 0));
+  if (op->operand_count == 3)
+    init = add_bias(rw, op, init, operands[2]);
+  // Groups of no channels leave some of the input over, and its size must not become a loop's.
+  if (operands[1]->type->element_count == 0) {
+    replace_keeping_attrs(rw, op, init);
+    return true;
+  }
   Reduction reduction = {op, .loop_count = CHANNEL + 1};
   add_windowed_input(rw, &reduction, input_channel(context, op));
   add_input(rw, &reduction, operands[1],
             (AffineExpr *[]){loop_index(context, FILTER), loop_index(context, CHANNEL),
                              loop_index(context, KERNEL_ROW), loop_index(context, KERNEL_COLUMN)});
-  Value *init = build_zero_totals(rw, result_type(op, 0));
-  return sum_products(rw, &reduction,
-                      op->operand_count == 3 ? add_bias(rw, op, init, operands[2]) : init);
+  return sum_products(rw, &reduction, init);
 }
 
 // Each maximum starts from its window's first element. An empty tensor gives the kernel's loops

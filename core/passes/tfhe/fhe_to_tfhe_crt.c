@@ -86,9 +86,17 @@ static bool repeat_per_residue(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
+static Value *insert_pad_source(Rewriter *rw, const Op *pad, Value *padding) {
+  Slice inside;
+  whole_slice(&inside, operand_type(pad, 0));
+  read_mixed(inside.offsets, pad, op_attr(pad, "static_low"), &(uint32_t){1});
+  return build_insert_slice(rw, op_operand(pad, 0), padding, &inside);
+}
+
 static bool generate_by_loops(Rewriter *rw, Op *op, Value **operands) {
   Type *type = result_type(op, 0);
-  if (!has_static_shape(type))
+  bool pads = op->kind == TENSOR_PAD;
+  if (!has_static_shape(type) || (pads && !has_static_shape(operand_type(op, 0))))
     return match_failure(rw, op, "its shape is not static");
   Block *body = op_body(op, 0);
   Op *yield = body->last;
@@ -97,7 +105,8 @@ static bool generate_by_loops(Rewriter *rw, Op *op, Value **operands) {
   inline_block(rw, body, rw->at, (ValueRange){nest.indices, type->rank});
   Value *filled = build_insert(rw, op_operand(yield, 0), nest.carried, nest.indices);
   erase_op(rw, yield);
-  replace_op(rw, op, end_nest(rw, &nest, filled));
+  filled = end_nest(rw, &nest, filled);
+  replace_op(rw, op, pads ? insert_pad_source(rw, op, filled) : filled);
   return true;
 }
 
@@ -204,6 +213,8 @@ static const Pattern patterns[] = {
     ONE_TO_MANY(ANY_OP, repeat_per_residue, "Moves each residue as the op moved the whole value."),
     {ANY_OP, .rewrite = reinstantiate},
     PATTERN(TENSOR_GENERATE, generate_by_loops, "Loops can yield several residues at once."),
+    ONE_TO_MANY(TENSOR_PAD, generate_by_loops,
+                "Loops fill a tensor with padding, and the source is inserted."),
     PER_RESIDUE(FHE_ZERO, TFHE_ZERO),
     PER_RESIDUE(FHE_ZERO_TENSOR, TFHE_ZERO_TENSOR),
     PER_RESIDUE(FHE_ADD_EINT, TFHE_ADD_GLWE),

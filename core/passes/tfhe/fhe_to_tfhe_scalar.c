@@ -1,8 +1,8 @@
 // The native encoding: a value m of p bits is one ciphertext of m << (63 - p), under a padding bit.
 #include "dialects/arith/arith.h"
-#include "dialects/fhe/fhe.h"
 #include "dialects/scf/scf.h"
 #include "ir/dense.h"
+#include "passes/fhe/build.h"
 #include "passes/tfhe/from_fhe.h"
 #include "passes/tfhe/passes.h"
 
@@ -32,9 +32,7 @@ static bool keep_operands(Rewriter *rw, Op *op, Value **operands) {
 // A clear addend, moved to the bits where the result keeps its message. NULL if it cannot be.
 static Value *build_plaintext(Rewriter *rw, const Op *op, Value *clear) {
   Value *word = build_clear_word(rw, op, clear);
-  return word
-             ? build_binary_with(rw, ARITH_SHLI, word, PADDING_BIT - eint_width(result_type(op, 0)))
-             : NULL;
+  return word ? build_binary_with(rw, ARITH_SHLI, word, unit_bit(result_type(op, 0))) : NULL;
 }
 
 static bool lower_add_eint_int(Rewriter *rw, Op *op, Value **operands) {
@@ -66,8 +64,8 @@ static bool lower_mul_eint_int(Rewriter *rw, Op *op, Value **operands) {
 }
 
 // A keyswitch, then a bootstrap that gives the table's entries as values of `output_bits`.
-static Value *build_lookup(Rewriter *rw, Value *input, Value *table, uint32_t output_bits,
-                           bool is_signed, Attr *attrs) {
+static Value *build_bootstrap(Rewriter *rw, Value *input, Value *table, uint32_t output_bits,
+                              bool is_signed, Attr *attrs) {
   Context *context = rw->context;
   Attr *expansion = ATTRS(rw, {"polySize", integer_attr(context, context->i32, UNCHOSEN)},
                           {"outputBits", integer_attr(context, context->i32, output_bits)},
@@ -87,8 +85,8 @@ static bool lower_lookup(Rewriter *rw, Op *op, Value **operands) {
   if (is_signed)
     input = build_with_word(rw, TFHE_ADD_GLWE_INT, input, power_of_two(PADDING_BIT - 1));
   replace_op(rw, op,
-             build_lookup(rw, input, build_word_table(rw, op, operands[1]),
-                          eint_width(result_type(op, 0)), is_signed, result_attrs(rw, op, 0)));
+             build_bootstrap(rw, input, build_word_table(rw, op, operands[1]),
+                             eint_width(result_type(op, 0)), is_signed, result_attrs(rw, op, 0)));
   return true;
 }
 
@@ -100,20 +98,17 @@ static Value *build_sign(Rewriter *rw, Value *input, uint32_t position, int64_t 
   Value *table =
       build_constant(rw, dense_from_words(context, type, (uint64_t[]){(uint64_t)word}, 1));
   Value *top = build_with_word(rw, TFHE_MUL_GLWE_INT, input, power_of_two(PADDING_BIT - position));
-  return build_lookup(rw, top, table, PADDING_BIT, false, NULL);
+  return build_bootstrap(rw, top, table, PADDING_BIT, false, NULL);
 }
 
-// The position of a type's lowest bit.
-static uint32_t unit_position(const Type *type) { return PADDING_BIT - eint_width(type); }
-
 static bool lower_lsb(Rewriter *rw, Op *op, Value **operands) {
-  int64_t half = power_of_two(unit_position(result_type(op, 0)) - 1);
-  Value *sign = build_sign(rw, operands[0], unit_position(operand_type(op, 0)), -half);
+  int64_t half = power_of_two(unit_bit(result_type(op, 0)) - 1);
+  Value *sign = build_sign(rw, operands[0], unit_bit(operand_type(op, 0)), -half);
   return finish(rw, op, TFHE_ADD_GLWE_INT, VALUES(sign, build_integer(rw, rw->context->i64, half)));
 }
 
 static bool lower_round(Rewriter *rw, Op *op, Value **operands) {
-  uint32_t from = unit_position(operand_type(op, 0)), to = unit_position(result_type(op, 0));
+  uint32_t from = unit_bit(operand_type(op, 0)), to = unit_bit(result_type(op, 0));
   Value *value = operands[0];
   if (from == to) {
     replace_op(rw, op, value);

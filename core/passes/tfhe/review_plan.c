@@ -101,12 +101,24 @@ static void warn(const Review *review, Loc loc, const char *code, const char *me
       code;
 }
 
+// Keys grow with the width of a lookup, whichever demand is the likeliest to fail with them.
+static uint32_t blamed_demand(const KeyPlan *plan) {
+  const TfheDemand *demands = plan->noise.demands.items;
+  uint32_t count = plan->noise.demands.count, blamed = plan->solution.hardest;
+  for (uint32_t i = 0; i < count && plan->solution.verdict == TFHE_OVER_BUDGET; i++)
+    if (demands[i].kind != TFHE_DEMAND_RESULT &&
+        (demands[blamed].kind == TFHE_DEMAND_RESULT || demands[i].bits > demands[blamed].bits))
+      blamed = i;
+  return blamed;
+}
+
 bool review_plan(const KeyPlan *plan, Context *context, const PlanOptions *options, Loc pass) {
   const TfheSolution *solution = &plan->solution;
   Review review = {plan, context, options, .loc = pass};
-  if (solution->hardest < plan->noise.demands.count) {
-    review.demand = &plan->noise.demands.items[solution->hardest];
-    review.loc = plan->noise.sites.items[solution->hardest]->loc;
+  uint32_t blamed = blamed_demand(plan);
+  if (blamed < plan->noise.demands.count) {
+    review.demand = &plan->noise.demands.items[blamed];
+    review.loc = plan->noise.sites.items[blamed]->loc;
   }
   if (options->forced && !check_forced_shape(&review))
     return false;

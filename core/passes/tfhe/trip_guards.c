@@ -1,10 +1,9 @@
 #include "passes/tfhe/trip_guards.h"
 
 #include "dialects/arith/arith.h"
-#include "dialects/cf/cf.h"
 #include "dialects/scf/scf.h"
 #include "dialects/tensor/tensor.h"
-#include "rewrite/builder.h"
+#include "passes/fhe/build.h"
 
 #include <inttypes.h>
 
@@ -26,8 +25,7 @@ static void assert_product_at_most(Rewriter *rw, ValueRange counts, int64_t limi
                                      "this loop runs more than the %" PRId64
                                      " times that its keys were chosen for; raise max-trip-count",
                                      limit);
-  BUILD_OP(rw, CF_ASSERT, .operands = VALUES(holds),
-           .attrs = ATTRS(rw, {"msg", string_attr(rw->context, text_of(message))}));
+  build_assert(rw, holds, message);
 }
 
 static Value *build_bound(Rewriter *rw, Mixed bound, bool is_signed) {

@@ -114,7 +114,7 @@ static double magnitude_within(Weights *weights, const Value *value, uint32_t tr
   if (value->op)
     return fmin(of_type, result_magnitude(weights, value->op, trace - 1));
   const Op *loop = block_parent(value->block);
-  if (loop->kind != SCF_FOR || value != for_index(loop))
+  if (loop->kind != SCF_FOR || value != for_index(loop) || op_attr(loop, "unsignedCmp"))
     return of_type;
   return fmax(magnitude_within(weights, op_operand(loop, FOR_LOWER), trace / 2),
               magnitude_within(weights, op_operand(loop, FOR_UPPER), trace / 2));
