@@ -1,7 +1,16 @@
-import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import {
+  chmodSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { mlirOpt } from "../support/oracle.js";
 import { ADD_ZERO, squares } from "../support/programs.js";
 
@@ -10,6 +19,15 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 const toroscope = (words, input = "") =>
   spawnSync(process.execPath, ["dist/cli.js", ...words], { input, encoding: "utf8" });
+
+/** Runs a bash script in the folder, with `toroscope` as a command and ADD_ZERO as its input. */
+const shell = (script) =>
+  spawnSync("bash", ["-c", `set -o pipefail; toroscope() { "$NODE" "$CLI" "$@"; }; ${script}`], {
+    cwd: folder,
+    env: { ...process.env, NODE: process.execPath, CLI: resolve("dist/cli.js") },
+    input: ADD_ZERO,
+    encoding: "utf8",
+  });
 
 function file(name, text) {
   writeFileSync(join(folder, name), text);
@@ -37,6 +55,41 @@ describe("opt", () => {
     expect(readFileSync(path, "utf8")).toBe(ADD_ZERO);
     expect(toroscope(["opt", path, "--cse", "-o", path]).stdout).toBe("");
     expect(readFileSync(path, "utf8")).toBe(mlirOpt(ADD_ZERO, "--cse"));
+  });
+
+  test("a replaced file keeps its permissions, and an empty result replaces it too", () => {
+    const path = file("shared.mlir", "old");
+    chmodSync(path, 0o666);
+    const faulty = "// expected-error @+1 {{what}}\nwhat";
+    expect(toroscope(["opt", "--verify-diagnostics", "-o", path], faulty).status).toBe(0);
+    expect([readFileSync(path, "utf8"), statSync(path).mode & 0o777]).toEqual(["", 0o666]);
+  });
+
+  test("an interrupted run leaves no file behind", async () => {
+    const parts = file("many.mlir", `${ADD_ZERO}// -----\n`.repeat(50_000));
+    const words = ["dist/cli.js", "opt", parts, "--split-input-file", "-o", join(folder, "cut")];
+    const written = () => readdirSync(folder).filter((name) => name.startsWith("cut"));
+    const child = spawn(process.execPath, [...words, "--mlir-timing"]);
+    await once(child.stderr, "data");
+    expect(written()).toHaveLength(1);
+    child.kill("SIGINT");
+    child.stderr.resume();
+    expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
+    expect(written()).toEqual([]);
+  });
+
+  test.each([
+    "(echo before; toroscope opt -o /dev/stdout) >log; cat log",
+    "echo before >log; toroscope opt -o /dev/fd/3 3>>log; cat log",
+    "echo before; mkfifo pipe; cat pipe & toroscope opt -o pipe; wait",
+  ])("writes into what the shell has opened: %s", (script) => {
+    expect(shell(script).stdout).toBe(`before\n${mlirOpt(ADD_ZERO)}`);
+  });
+
+  test("a reader may leave early", () => {
+    const passes = "--cse ".repeat(2000);
+    const script = `toroscope opt ${passes} --mlir-print-ir-after-all 2>&1 | head -n 1`;
+    expect(shell(script)).toMatchObject({ status: 0, stderr: "" });
   });
 
   test("splits a file, and counts lines through its parts", () => {
@@ -71,13 +124,24 @@ describe("opt", () => {
       /IR Dump After cse.*IR Dump After canonicalize.*%\) {2}Parser.*cse.*Total/s,
     );
   });
+});
 
-  test("names a file that is not there", () => {
-    expect(toroscope(["opt", "absent.mlir"])).toMatchObject({
-      status: 1,
-      stderr: expect.stringMatching(/^error: .*absent\.mlir/),
-    });
-  });
+test.each([
+  ["opt absent.mlir", "cannot read 'absent.mlir': no such file"],
+  ["opt --patterns .", "cannot read '.'"],
+  ["opt -o absent/out.mlir", "cannot write 'absent/out.mlir': no such file"],
+  ["opt -o /dev/full", "cannot write '/dev/full': no space left"],
+  ["opt >/dev/full", "cannot write to standard output"],
+  ["run -m clear --entry -main", "no function @-main"],
+  ["bench --rounds 0", "from 1 to"],
+])("`%s` fails and says why", (command, message) => {
+  const { status, stderr } = shell(`toroscope ${command}`);
+  expect([status, stderr.split("\n")[0]]).toEqual([1, expect.stringContaining(message)]);
+});
+
+test("prints its version", () => {
+  const { version } = JSON.parse(readFileSync("package.json", "utf8"));
+  expect(toroscope(["--version"]).stdout).toBe(`${version}\n`);
 });
 
 test("run decrypts, and labels a seeded run", () => {

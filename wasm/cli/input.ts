@@ -20,29 +20,25 @@ export interface Job {
   names: SourceNames;
 }
 
-async function read(path: string): Promise<Uint8Array> {
-  if (path === "-") return Buffer.concat(await process.stdin.toArray());
-  return onFile("read", path, () => readFileSync(path));
-}
+const read = (path: string): Uint8Array => onFile("read", path, () => readFileSync(path));
 
 async function readJob(argument: string): Promise<Job> {
   if (isLink(argument)) {
     const { source, view, ...options } = await decodeLink(argument);
     return { source, options, view, names: { source: "<link>" } };
   }
-  const name = argument === "-" ? "<stdin>" : argument;
-  return { source: await read(argument), options: {}, names: { source: name } };
+  if (argument !== "-") return { source: read(argument), options: {}, names: { source: argument } };
+  const source = Buffer.concat(await process.stdin.toArray());
+  return { source, options: {}, names: { source: "<stdin>" } };
 }
 
 /** Flags override what a link holds. */
 export async function loadJob(argument: string, flags: InputFlags): Promise<Job> {
   const { options: held, ...job } = await readJob(argument);
-  const inputs = flags.inputs?.startsWith("@")
-    ? asText(await read(flags.inputs.slice(1)))
-    : flags.inputs;
+  const inputs = flags.inputs?.startsWith("@") ? asText(read(flags.inputs.slice(1))) : flags.inputs;
   const options = {
     pipeline: flags.passPipeline ?? held.pipeline,
-    patterns: flags.patterns === undefined ? held.patterns : await read(flags.patterns),
+    patterns: flags.patterns === undefined ? held.patterns : read(flags.patterns),
     allowUnregisteredDialects: flags.allowUnregisteredDialect ?? held.allowUnregisteredDialects,
     entry: flags.entry ?? held.entry,
     inputs: inputs ?? held.inputs,

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { type Command, InvalidArgumentError, Option, program } from "commander";
+import { version } from "../../package.json";
 import { encodeLink } from "../api/node.js";
-import { MODES } from "../api/options.js";
+import { MAX_THREADS, MODES } from "../api/options.js";
 import { bench } from "./bench.js";
 import { asText, type InputFlags, loadJob } from "./input.js";
 import { opt } from "./opt.js";
@@ -9,10 +10,12 @@ import { run } from "./run.js";
 
 const DEFAULT_PORT = 8417;
 
-function wholeNumber(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("It must be a whole number.");
-  return Number(text);
-}
+const between =
+  (least: number, most: number) =>
+  (text: string): number => {
+    if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`It must be a whole number from ${least} to ${most}.`);
+  };
 
 function withPipelineFlags(command: Command): Command {
   return command
@@ -34,10 +37,13 @@ async function link(input: string, flags: InputFlags & { page: string }): Promis
   const { source, options, view } = await loadJob(input, flags);
   const patterns = options.patterns && asText(options.patterns);
   const state = { ...options, source: asText(source), patterns, view };
-  console.log(flags.page + (await encodeLink(state)));
+  console.log(flags.page.replace(/#.*/s, "") + (await encodeLink(state)));
 }
 
-program.name("toroscope").description("MLIR-style conversions, and FHE programs under encryption");
+program
+  .name("toroscope")
+  .description("MLIR-style conversions, and FHE programs under encryption")
+  .version(version);
 
 withPipelineFlags(program.command("opt"))
   .description("run passes and print the IR, as mlir-opt does")
@@ -58,7 +64,7 @@ withPipelineFlags(program.command("opt"))
 
 withRunFlags(program.command("run"))
   .description("compile a function, run it and print its results")
-  .option("--threads <count>", "one for each core by default", wholeNumber)
+  .option("--threads <count>", "one for each core by default", between(1, MAX_THREADS))
   .option("--stats", "print times, key size and counts to standard error")
   .action(run);
 
@@ -70,7 +76,7 @@ withRunFlags(program.command("link"))
 program
   .command("serve")
   .description("serve the page")
-  .option("--port <port>", "0 picks a free one", wholeNumber, DEFAULT_PORT)
+  .option("--port <port>", "0 picks a free one", between(0, 65_535), DEFAULT_PORT)
   .option("--host <host>", "the address to listen on", "localhost")
   // Loaded only now: Node's HTTP modules would slow the start of every other command.
   .action(async (flags) => (await import("./serve.js")).serve(flags));
@@ -78,24 +84,27 @@ program
 program
   .command("bench")
   .description("time table lookups on one thread and on all")
-  .option("--bits <bits>", "the width of each lookup", wholeNumber, 4)
-  .option("--lookups <count>", "how many, in one parallel loop", wholeNumber, 64)
-  .option("--rounds <count>", "how many times to run them", wholeNumber, 5)
-  .option("--threads <count>", "one for each core by default", wholeNumber)
+  .option("--bits <bits>", "the width of each lookup", between(1, 16), 4)
+  .option("--lookups <count>", "how many, in one parallel loop", between(1, 1_000_000), 64)
+  .option("--rounds <count>", "how many times to run them", between(1, 1000), 5)
+  .option("--threads <count>", "one for each core by default", between(1, MAX_THREADS))
   .option("-p, --pass-pipeline <text>", "fhe-pipeline by default")
   .action(bench);
 
+function fail(message: string): void {
+  console.error(`error: ${message}`);
+  process.exitCode = 1;
+}
+
 // A reader such as `head` may leave before the end.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-  if (error.code !== "EPIPE") throw error;
+  if (error.code !== "EPIPE") fail(`cannot write to standard output: ${error.message}`);
 });
+process.stderr.on("error", () => {});
 
-// mlir-opt takes its long flags with one dash too, and `-o=FILE`.
-const words = process.argv.flatMap(
-  (word) =>
-    /^-?(-[a-z])=(.*)/s.exec(word)?.slice(1) ?? word.replace(/^-(?=[a-z]{2}[a-z-]+(=|$))/, "--"),
-);
-await program.parseAsync(words).catch((error: Error) => {
-  console.error(`error: ${error.message}`);
-  process.exitCode = 1;
-});
+/** mlir-opt takes its long flags with one dash too, and `-o=FILE`. */
+const respelt = (word: string): string | string[] =>
+  /^-?(-[a-z])=(.*)/s.exec(word)?.slice(1) ?? word.replace(/^-(?=[a-z]{2}[a-z-]+(=|$))/, "--");
+
+const words = process.argv[2] === "opt" ? process.argv.flatMap(respelt) : process.argv;
+await program.parseAsync(words).catch((error: Error) => fail(error.message));

@@ -108,5 +108,5 @@ export async function opt(words: string[], flags: OptFlags): Promise<void> {
     });
     if (flags.splitInputFile) firstLine += asText(source).split("\n").length - 1;
   }
-  output.close(!process.exitCode);
+  if (!process.exitCode) output.commit();
 }

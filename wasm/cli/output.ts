@@ -1,27 +1,51 @@
-import { appendFileSync, existsSync, realpathSync, renameSync, rmSync, statSync } from "node:fs";
+import * as fs from "node:fs";
+import { onFile } from "./report.js";
 
 export interface Output {
   write(data: string | Uint8Array): void | Promise<void>;
-  close(succeeded: boolean): void;
+  /** Called after success only. */
+  commit(): void;
+}
+
+const standardOutput: Output = {
+  write: (data) => new Promise((done) => process.stdout.write(data, () => done())),
+  commit() {},
+};
+
+function appendingTo(path: string): Output {
+  const file = fs.openSync(path, "a");
+  return { write: (data) => fs.appendFileSync(file, data), commit: () => fs.closeSync(file) };
+}
+
+function replacing(path: string, existing?: fs.Stats): Output {
+  const target = existing ? fs.realpathSync(path) : path;
+  if (existing) fs.accessSync(target, fs.constants.W_OK);
+  const draft = `${target}.${process.pid}.tmp`;
+  const write = (data: string | Uint8Array): void =>
+    fs.appendFileSync(draft, data, { mode: existing?.mode });
+  process.on("exit", () => fs.existsSync(draft) && fs.rmSync(draft));
+  for (const signal of ["SIGINT", "SIGTERM"] as const) {
+    process.once(signal, () => {
+      fs.rmSync(draft, { force: true });
+      process.kill(process.pid, signal);
+    });
+  }
+  write("");
+  if (existing) fs.chmodSync(draft, existing.mode);
+  return { write, commit: () => fs.renameSync(draft, target) };
 }
 
 /** A file is replaced only on success, since what it holds may be the input itself. */
 export function openOutput(path = "-"): Output {
-  if (path === "-") {
-    return {
-      write: (data) => new Promise((done) => process.stdout.write(data, () => done())),
-      close() {},
-    };
-  }
-  const existing = statSync(path, { throwIfNoEntry: false });
-  // A device or a pipe, such as /dev/null, is written as it is.
-  if (existing && !existing.isFile())
-    return { write: (data) => appendFileSync(path, data), close() {} };
-  const target = existing ? realpathSync(path) : path;
-  const draft = `${target}.${process.pid}.tmp`;
-  process.on("exit", () => rmSync(draft, { force: true }));
+  if (path === "-" || path === "/dev/stdout") return standardOutput;
+  const { write, commit } = onFile("write", path, () => {
+    const existing = fs.statSync(path, { throwIfNoEntry: false });
+    // A device, a pipe or a descriptor that the shell has opened is written as it is.
+    const isStream = existing?.isFile() === false || /^\/dev\/(fd\/|stderr$)/.test(path);
+    return isStream ? appendingTo(path) : replacing(path, existing);
+  });
   return {
-    write: (data) => appendFileSync(draft, data, { mode: existing?.mode }),
-    close: (succeeded) => void (succeeded && existsSync(draft) && renameSync(draft, target)),
+    write: (data) => onFile("write", path, () => write(data)),
+    commit: () => onFile("write", path, commit),
   };
 }
