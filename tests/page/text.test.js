@@ -10,13 +10,15 @@ const site = usePage();
 const NAME = "<img src=x>'$(touch marker)`touch marker`${process.exit(3)}";
 const state = {
   source: `func.func @"${NAME}"(%x: i8) -> i8 attributes {note = "\\\\n"} {\n  %y = arith.addi %x, %x : i8 // \x1b[201~\x03${NAME}\n  return %y : i8\n}\nfunc.func @other() { return }`,
-  pipeline: "canonicalize",
+  pipeline: "canonicalize,apply-patterns",
+  patterns: `// ${NAME}\nPattern => replace op<arith.addi>(x: Value, x) with op<arith.muli>(x, x);`,
   entry: NAME,
-  inputs: "[21]",
+  inputs: "[11]",
   mode: "clear",
 };
 
 const project = mkdtempSync(join(tmpdir(), "toroscope-"));
+const env = { ...process.env, TMPDIR: project };
 beforeAll(() => {
   mkdirSync(join(project, "node_modules/.bin"), { recursive: true });
   writeFileSync(join(project, "package.json"), "{}");
@@ -45,10 +47,15 @@ test("the exported commands and test run as they stand", async () => {
   const page = await site.open({ state });
   await button(page, "Export").click();
   const bash = async (form) =>
-    execFileSync("bash", { input: await exported(page, form), cwd: project, encoding: "utf8" });
+    execFileSync("bash", {
+      input: await exported(page, form),
+      cwd: project,
+      encoding: "utf8",
+      env,
+    });
   expect(await exported(page, "Run command")).not.toMatch(/(?!\n)\p{Cc}/u);
-  expect(await bash("Run command")).toBe("[42]\n");
-  expect(await bash("Compile command")).toContain(NAME);
+  expect(await bash("Run command")).toBe("[22]\n");
+  expect(await bash("Compile command")).toMatch(/<img src=x>.*arith\.muli/s);
 
   writeFileSync(join(project, "toroscope.test.cjs"), await exported(page, "Jest test"));
   await screenshot(page, "export");
@@ -58,4 +65,20 @@ test("the exported commands and test run as they stand", async () => {
   });
   expect(jest.stderr).toMatch(/2 passed, 2 total/);
   expect(existsSync(join(project, "marker"))).toBe(false);
+});
+
+test("an exported command takes inputs that are too long for an argument", async () => {
+  const source = `func.func @main(%x: tensor<50000xi8>, %i: index) -> i8 {
+    %y = tensor.extract %x[%i] : tensor<50000xi8>
+    return %y : i8
+  }`;
+  const inputs = `[[${"100, ".repeat(49_999)}7], 49999]`;
+  const page = await site.open({ state: { source, inputs, mode: "clear", pipeline: "" } });
+  await button(page, "Export").click();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Download").click(),
+  ]);
+  const options = { cwd: project, encoding: "utf8", env };
+  expect(execFileSync("bash", [await download.path()], options)).toBe("[7]\n");
 });

@@ -10,15 +10,28 @@ const spelt = (control: string): string =>
 const quoted = (text: string): string =>
   `'${text.replaceAll("'", `'\\''`).replace(/(?!\n)(?=\p{ASCII})\p{Cc}/gu, spelt)}'`;
 
+/** The system limits the length of an argument, though not of one to the shell's own `printf`. */
+const MAX_INLINE_INPUTS = 2000;
+
 export function commandLine(work: Work, command: "opt" | "run"): string {
-  const settings = command === "run" ? (["mode", "entry", "seed", "inputs"] as const) : [];
-  const flags = [
-    `--pass-pipeline=${quoted(work.pipeline)}`,
-    ...(work.allowUnregisteredDialects ? ["--allow-unregistered-dialect"] : []),
-    ...settings.filter((name) => work[name]).map((name) => `--${name}=${quoted(work[name])}`),
-    ...(work.patterns ? [`--patterns <(printf %s ${quoted(work.patterns)})`] : []),
-  ];
-  return `printf %s ${quoted(work.source)} |\n  npx toroscope ${command} ${flags.join(" \\\n    ")}\n`;
+  const setUp: string[] = [];
+  // Not `<(...)`: npx closes the descriptor that zsh gives it.
+  function inFile(name: "patterns" | "inputs"): string {
+    setUp.push(`${name}=$(mktemp)\nprintf %s ${quoted(work[name])} >| "$${name}"\n`);
+    return `"$${name}"`;
+  }
+  const flags = [`--pass-pipeline=${quoted(work.pipeline)}`];
+  if (work.allowUnregisteredDialects) flags.push("--allow-unregistered-dialect");
+  if (work.patterns) flags.push(`--patterns=${inFile("patterns")}`);
+  if (command === "run") {
+    const { inputs } = work;
+    const settings = (["mode", "entry", "seed"] as const).filter((name) => work[name]);
+    flags.push(...settings.map((name) => `--${name}=${quoted(work[name])}`));
+    const inline = inputs.length <= MAX_INLINE_INPUTS && !inputs.startsWith("@");
+    flags.push(`--inputs=${inline ? quoted(inputs) : `@${inFile("inputs")}`}`);
+  }
+  const call = `npx toroscope ${command} ${flags.join(" \\\n    ")}`;
+  return `${setUp.join("")}printf %s ${quoted(work.source)} |\n  ${call}\n`;
 }
 
 /** A template literal, which keeps the lines readable. A raw carriage return would be normalized. */
@@ -27,9 +40,12 @@ const literal = (text: string): string =>
 
 type Job = Work & { signal: AbortSignal };
 
-async function compileAssertion(engine: Toroscope, { source, ...work }: Job): Promise<string> {
+async function compileAssertion(
+  engine: Toroscope,
+  { source, seed, ...work }: Job,
+): Promise<string> {
   try {
-    const { ir } = await engine.compile(source, { ...work, seed: undefined });
+    const { ir } = await engine.compile(source, work);
     return `const { ir } = await engine.compile(source, options);\n  expect(ir).toBe(${literal(ir)});`;
   } catch (error) {
     const [message = ""] = (error as Error).message.split("\n");
