@@ -5,6 +5,8 @@ static bool same_expr(const void *item, const void *probe) {
   return a->kind == b->kind && a->value == b->value && a->lhs == b->lhs && a->rhs == b->rhs;
 }
 
+static bool is_constant(const AffineExpr *expr) { return expr->kind == AFFINE_CONSTANT; }
+
 static uint64_t magnitude(int64_t value) {
   return value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 }
@@ -21,6 +23,11 @@ static uint64_t known_divisor(const AffineExpr *expr) {
   case AFFINE_ADD:
   case AFFINE_MOD:
     return gcd(expr->lhs->divisor, expr->rhs->divisor);
+  case AFFINE_FLOOR_DIV:
+  case AFFINE_CEIL_DIV: {
+    uint64_t by = is_constant(expr->rhs) ? magnitude(expr->rhs->value) : 0;
+    return by && expr->lhs->divisor % by == 0 ? expr->lhs->divisor / by : 1;
+  }
   default:
     return 1;
   }
@@ -47,8 +54,6 @@ AffineExpr *affine_leaf(Context *context, AffineKind kind, int64_t value) {
 static AffineExpr *constant(Context *context, int64_t value) {
   return affine_leaf(context, AFFINE_CONSTANT, value);
 }
-
-static bool is_constant(const AffineExpr *expr) { return expr->kind == AFFINE_CONSTANT; }
 
 // `expr` is `x <kind> c`.
 static bool has_constant_rhs(const AffineExpr *expr, AffineKind kind) {
@@ -109,6 +114,17 @@ static AffineExpr *combine_like_terms(Context *context, AffineExpr *lhs, AffineE
   return affine_binary(context, AFFINE_MUL, term, constant(context, factor));
 }
 
+// x - (x floordiv q) * q = x mod q
+static AffineExpr *recognize_symbolic_modulus(Context *context, AffineExpr *lhs,
+                                              const AffineExpr *rhs) {
+  if (!has_constant_rhs(rhs, AFFINE_MUL) || rhs->rhs->value != -1 || rhs->lhs->kind != AFFINE_MUL)
+    return NULL;
+  const AffineExpr *quotient = rhs->lhs->lhs;
+  bool matches = quotient->kind == AFFINE_FLOOR_DIV && quotient->lhs == lhs &&
+                 quotient->rhs == rhs->lhs->rhs && !is_constant(quotient->rhs);
+  return matches ? affine_binary(context, AFFINE_MOD, lhs, quotient->rhs) : NULL;
+}
+
 // x + (x floordiv c) * -c = x mod c
 static AffineExpr *recognize_modulus(Context *context, AffineExpr *lhs, const AffineExpr *rhs) {
   if (!has_constant_rhs(rhs, AFFINE_MUL) || !has_constant_rhs(rhs->lhs, AFFINE_FLOOR_DIV))
@@ -123,9 +139,10 @@ static AffineExpr *simplify_quotient(Context *context, AffineKind kind, AffineEx
   int64_t divisor = rhs->value;
   if (divisor == 1)
     return lhs;
-  if (has_constant_rhs(lhs, AFFINE_MUL) && lhs->rhs->value % divisor == 0)
-    return affine_binary(context, AFFINE_MUL, lhs->lhs,
-                         constant(context, lhs->rhs->value / divisor));
+  int64_t factor;
+  if (has_constant_rhs(lhs, AFFINE_MUL) && divides(divisor, lhs->rhs) &&
+      apply(&factor, kind, lhs->rhs->value, divisor))
+    return affine_binary(context, AFFINE_MUL, lhs->lhs, constant(context, factor));
   if (kind == AFFINE_FLOOR_DIV && lhs->kind == AFFINE_ADD &&
       (divides(divisor, lhs->lhs) || divides(divisor, lhs->rhs)))
     return affine_binary(context, AFFINE_ADD, affine_binary(context, kind, lhs->lhs, rhs),
@@ -155,9 +172,10 @@ static AffineExpr *simplify(Context *context, AffineKind kind, AffineExpr *lhs, 
   if (kind == AFFINE_ADD) {
     AffineExpr *sum = combine_like_terms(context, lhs, rhs);
     sum = sum ? sum : simplify_commutative(context, kind, lhs, rhs);
+    sum = sum ? sum : recognize_symbolic_modulus(context, lhs, rhs);
     return sum ? sum : recognize_modulus(context, lhs, rhs);
   }
-  if (!is_constant(rhs) || rhs->value < 1)
+  if (!is_constant(rhs) || rhs->value == 0 || (kind == AFFINE_MOD && rhs->value < 0))
     return NULL;
   return kind == AFFINE_MOD ? simplify_modulus(context, lhs, rhs)
                             : simplify_quotient(context, kind, lhs, rhs);

@@ -100,6 +100,16 @@ static void spell_literal(Speller *speller, const Attr *dense, bool allow_hex) {
     write_nested(speller->out, dense, 0, &index);
 }
 
+// A lone index stands for one entry, so equal indices are written out if their values differ.
+static void spell_sparse(Speller *speller, const Attr *indices, const Attr *values) {
+  if (indices->splat && !values->splat)
+    write_nested(speller->out, indices, 0, &(uint64_t){0});
+  else
+    spell_literal(speller, indices, false);
+  buffer_string(speller->out, ", ");
+  spell_literal(speller, values, true);
+}
+
 void spell_elements(Speller *speller, const Attr *attr) {
   Buffer *out = speller->out;
   if (attr->kind == ATTR_DENSE_ARRAY) {
@@ -114,11 +124,8 @@ void spell_elements(Speller *speller, const Attr *attr) {
     write_name(out, attr->bytes);
   } else if (attr->kind == ATTR_SPARSE) {
     buffer_string(out, "sparse<");
-    if (attr->items[0]->type->element_count) {
-      spell_literal(speller, attr->items[0], false);
-      buffer_string(out, ", ");
-      spell_literal(speller, attr->items[1], true);
-    }
+    if (attr->items[0]->type->element_count)
+      spell_sparse(speller, attr->items[0], attr->items[1]);
   } else {
     buffer_string(out, "dense<");
     spell_literal(speller, attr, true);

@@ -5,13 +5,17 @@
 // before MAX_OPS, which bounds only the short lists.
 enum { MAX_OP_ARITY = 1 << 22, SHORT_LIST = 64, MAX_LONG_LIST_ENTRIES = 1 << 25 };
 
+bool check_list_length(Engine *engine, const Op *op, uint64_t length) {
+  return length <= MAX_OP_ARITY ||
+         fault(engine, NULL, op, "creates a '%s' with more than %d operands or results",
+               op_name(op), MAX_OP_ARITY);
+}
+
 void check_list_budget(Engine *engine, const Op *op, uint32_t length) {
   if (length <= SHORT_LIST)
     return;
   engine->long_list_entries += length;
-  if (length > MAX_OP_ARITY)
-    fault(engine, NULL, op, "creates a '%s' with more than %d operands or results", op_name(op),
-          MAX_OP_ARITY);
+  check_list_length(engine, op, length);
   if (engine->long_list_entries > MAX_LONG_LIST_ENTRIES)
     fault(engine, NULL, op,
           "creates long lists of more than %d operands and results in all, which is the limit of a "

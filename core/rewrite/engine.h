@@ -136,7 +136,9 @@ void give_birth(Engine *engine, Op *op, InsertPoint to, bool cloned);
 // their number, where changing the middle of the list again and again is not.
 ValueRange detach_arguments(Engine *engine, Block *block, uint32_t first);
 void attach_argument(Engine *engine, Block *block, Value *argument);
-// Counts a new list of operands or results against the limits.
+// That one list of operands, results or arguments is within the limit.
+bool check_list_length(Engine *engine, const Op *op, uint64_t length);
+// Likewise, and counts a new list against the limit for all of them.
 void check_list_budget(Engine *engine, const Op *op, uint32_t length);
 // Gives the users of `from` the values that replace it: in a conversion through a cast if need be.
 void forward_value(Engine *engine, Value *from, ValueRange to);

@@ -3,10 +3,13 @@
 
 ArgumentConversion *convert_block_signature(Rewriter *rw, const Block *block) {
   ArgumentConversion *arguments = SCRATCH_ARRAY(rw, ArgumentConversion, block->argument_count);
-  for (uint32_t i = 0; i < block->argument_count; i++)
+  uint64_t total = 0;
+  for (uint32_t i = 0; i < block->argument_count; i++) {
     if (!expand_or_decline(rw, block_parent(block), block->arguments[i]->type, &arguments[i].types))
       return NULL;
-  return arguments;
+    total += arguments[i].types.count;
+  }
+  return check_list_length(engine_of(rw), block_parent(block), total) ? arguments : NULL;
 }
 
 static bool is_kept(const Value *argument, const ArgumentConversion *conversion) {

@@ -63,10 +63,13 @@ bool convert_types(Rewriter *rw, TypeRange types, TypeRange *converted) {
 }
 
 bool convert_or_decline(Rewriter *rw, const Op *op, TypeRange types, TypeRange *converted) {
-  for (uint32_t i = 0; i < types.count; i++)
+  uint64_t total = 0;
+  for (uint32_t i = 0; i < types.count; i++) {
     if (!expand_or_decline(rw, op, types.items[i], converted))
       return false;
-  return convert_types(rw, types, converted);
+    total += converted->count;
+  }
+  return check_list_length(engine_of(rw), op, total) && convert_types(rw, types, converted);
 }
 
 bool type_is_legal(Rewriter *rw, Type *type) { return convert_type(rw, type) == type; }

@@ -15,6 +15,8 @@ typedef struct {
   uint32_t region_count;
   VEC(Region *) waiting;
   Buffer draft;
+  const Op *asked; // the last op that was asked to suggest a name
+  bool may_suggest;
 } Namer;
 
 static void record(Printer *printer, Value *values, uint32_t count, Text text, uint32_t number) {
@@ -36,6 +38,14 @@ static void sanitize(Buffer *draft) {
   }
 }
 
+// Finding out may mean verifying the op, which must not be done again for each of its values.
+static bool may_suggest(Namer *namer, Op *op) {
+  if (namer->asked != op)
+    namer->may_suggest = takes_custom_form(namer->printer, op);
+  namer->asked = op;
+  return namer->may_suggest;
+}
+
 // Puts the name that the op's row suggests for a value in the draft; false if there is none.
 static bool draft_suggestion(Namer *namer, const Value *value) {
   Op *op = value->op ? value->op : block_parent(value->block);
@@ -45,7 +55,7 @@ static bool draft_suggestion(Namer *namer, const Value *value) {
   const OpDef *def = op->info->def;
   void (*suggest)(Buffer *, const Op *, uint32_t) =
       value->op ? def->suggest_name : def->suggest_argument_name;
-  if (!suggest || !takes_custom_form(namer->printer, op))
+  if (!suggest || !may_suggest(namer, op))
     return false;
   suggest(&namer->draft, op, value->index);
   sanitize(&namer->draft);

@@ -127,3 +127,48 @@ test("literals count towards the size of the patterns as they are stored", async
   const patterns = lines((i) => `Pattern => erase op<t.a> {a = attr<"${i} : i16777215">};`, 5000);
   expect((await failureOf(compile("", "apply-patterns", patterns))).message).toContain("limit");
 });
+
+test.each([
+  [
+    "a search among users with many operands",
+    () =>
+      values(1) +
+      lines(
+        () =>
+          use(
+            list(() => "%v0", ", ", 100),
+            list(() => "i32", ", ", 100),
+          ),
+        100,
+      ),
+    "apply-patterns",
+    () => `Pattern {
+      let root = op<t.use>(x: Value, _: ValueRange);
+      op<t.use>(x, _: ValueRange);
+      op<t.use>(x, _: ValueRange) {absent};
+      erase root;
+    }`,
+    "limit of 256 MiB",
+  ],
+  [
+    "a matched op with a long list",
+    () => "",
+    "apply-patterns",
+    () => `Pattern { let x: Value; erase op<t.a>(${list(() => "x")}); }`,
+    "limit of 4096 parts",
+  ],
+  [
+    "a signature whose types keep doubling",
+    () => `func.func @f(${list((i) => `%a${i}: i17`, ", ", 2000)}) { return }`,
+    "apply-conversion",
+    () => `Conversion C {
+      legal op<> if types;
+      reinstantiate op<>;
+      convert(n: Attr) type<"i$n"> to { let m = Sub(n, 1); let t = Converted(type<"i$m">); return (t, t); };
+      convert type<"i1"> to type<"f32">;
+    }`,
+    "more than 4194304",
+  ],
+])("%s is refused", async (_, source, pipeline, patterns, limit) => {
+  expect((await failureOf(compile(source(), pipeline, patterns()))).message).toContain(limit);
+});

@@ -145,3 +145,14 @@ test("`operandSegmentSizes` is printed where it is no property", async () => {
   }`;
   expect((await print(source)).match(/\{?operandSegmentSizes.*?\}/g)).toEqual([sizes, sizes]);
 });
+
+test("sparse elements at one index read back", async () => {
+  const sparse = "sparse<[[0, 0], [0, 0]], [1, 2]> : tensor<4x4xi32>";
+  expect(await print(holding(sparse))).toContain(sparse);
+});
+
+test("quotients in affine maps simplify as in MLIR", async () => {
+  const source = holding(`affine_map<(i)[n] -> (i - (i floordiv n) * n, (i * 4) floordiv -2,
+    (i * 4) ceildiv -2, ((i * 8 + 8) ceildiv 2) mod 4)>`);
+  expect((await print(source)).trim()).toBe(oracle(source).trim());
+});

@@ -91,6 +91,9 @@ static Sort operand_sort(Reader *reader, const Node *op, Terms operands, uint32_
 
 static void read_operands(Reader *reader, Node *op) {
   Terms operands = read_arguments(reader);
+  if (operands.count > MAX_PATTERN_NODES)
+    read_error(reader, op->loc, "this op's operands are past the limit of %d parts",
+               MAX_PATTERN_NODES);
   for (uint32_t i = 0; i < operands.count; i++)
     add_input(reader, op,
               convert_term(reader, operands.items[i], operand_sort(reader, op, operands, i)));

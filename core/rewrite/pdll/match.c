@@ -3,7 +3,7 @@
 #include "rewrite/engine.h"
 #include "rewrite/pdll/program.h"
 
-enum { SLOTS_ON_STACK = 64, MAX_USERS_TRIED = 10000000 };
+enum { SLOTS_ON_STACK = 64, MAX_USERS_TRIED = 10000000, MAX_SEARCH_BYTES = 256 << 20 };
 
 Attr *find_op_attr(const Op *op, const Name *name) {
   Attr *attr = op->attrs ? dictionary_find(op->attrs, name) : NULL;
@@ -163,9 +163,10 @@ __attribute__((always_inline)) static inline bool execute(Match *match, const In
   }
 }
 
-// Of the users that a search tries, the one that got furthest gives the reason.
+// Of the users that a search tries, the first that got furthest gives the reason.
 static bool decline(Match *match, const Instruction *step) {
-  if (match->rw->wants_reasons && !match->rw->failed && step >= match->furthest) {
+  if (match->rw->wants_reasons && !match->rw->failed &&
+      (!match->furthest || step > match->furthest)) {
     match->furthest = step;
     explain_failure(match, step);
   }
@@ -174,13 +175,26 @@ static bool decline(Match *match, const Instruction *step) {
 
 static bool match_from(Match *match, const Instruction *step);
 
+// The ranges of each user that was tried stay in scratch memory until the step ends.
+static bool may_search_on(Match *match, const Instruction *step) {
+  Engine *engine = engine_of(match->rw);
+  size_t scratch = engine->step_overflow.reserved + engine->pass_scratch.reserved;
+  if (!match->users_tried++)
+    match->scratch_before = scratch;
+  if (match->users_tried > MAX_USERS_TRIED)
+    pattern_error(match->rw, step->loc, "tries more than %d users to find a match",
+                  MAX_USERS_TRIED);
+  if (scratch - match->scratch_before > MAX_SEARCH_BYTES)
+    pattern_error(match->rw, step->loc, "tries users whose ranges are past the limit of %d MiB",
+                  MAX_SEARCH_BYTES >> 20);
+  poll_cancellation(engine);
+  return !match->rw->failed;
+}
+
 static bool try_users(Match *match, const Instruction *step) {
   const Value *value = first_value(step->source, &match->slots[step->from]);
-  for (const Use *use = value ? value->uses : NULL; use && !match->rw->failed; use = use->next) {
-    if (++match->users_tried > MAX_USERS_TRIED)
-      return pattern_error(match->rw, step->loc, "tries more than %d users to find a match",
-                           MAX_USERS_TRIED);
-    poll_cancellation(engine_of(match->rw));
+  for (const Use *use = value ? value->uses : NULL; use && may_search_on(match, step);
+       use = use->next) {
     match->slots[step->to].op = use->owner;
     if ((!step->target->op || step->target->op == use->owner->info) && match_from(match, step + 1))
       return true;
@@ -232,7 +246,7 @@ bool run_program(Rewriter *rw, const Program *program, Slot root, const Op *adap
   Slot few[SLOTS_ON_STACK];
   Slot *slots =
       program->slot_count <= SLOTS_ON_STACK ? few : SCRATCH_ARRAY(rw, Slot, program->slot_count);
-  Match match = {rw, program, slots, adapted, program->code.items};
+  Match match = {rw, program, slots, adapted};
   slots[program->root->slot] = root;
   if (!match_from(&match, program->code.items) || !rewrite(&match))
     return false;

@@ -128,6 +128,7 @@ typedef struct {
   const Op *adapted;           // the op whose operands are read as converted, or NULL
   const Instruction *furthest; // of those that have failed
   uint32_t users_tried;
+  size_t scratch_before; // in use when the first was tried
 } Match;
 
 static inline Slot input_slot(const Match *match, const Node *node, uint32_t index) {
