@@ -151,6 +151,9 @@ void set_passed_operands(Rewriter *rw, Op *op, const ValueRange *passed);
 // `attrs` with the sizes of the op's operand groups and successors' operands, once each operand `i`
 // has become `counts[i]` values. False if the op's signature forbids that.
 bool resize_segments(Rewriter *rw, const Op *op, const uint32_t *counts, Attr **attrs);
+// Likewise for the sizes under `key`, of `count` values, unless they are absent or do not fit.
+Attr *resize_unregistered_segments(Rewriter *rw, Attr *attrs, const char *key,
+                                   const uint32_t *counts, uint32_t count);
 // A cast that the running conversion added.
 bool is_bridge(const Engine *engine, const Op *op);
 // A cast from `values` to the type of `original`, which they replace.
@@ -173,3 +176,10 @@ static inline bool is_discardable(const Op *op, const Name *name) {
 }
 typedef bool (*AttrFilter)(const Op *op, const Name *name, const void *data);
 Attr *filter_attrs(Rewriter *rw, const Op *op, AttrFilter keep, const void *data);
+
+// properties.c. These take an op's attributes, and see into an unregistered op's `<{...}>` too.
+Attr *find_attr_or_property(const Attr *attrs, const Name *name);
+// A NULL `value` removes it.
+Attr *put_attr_or_property(Context *context, Attr *attrs, Name *name, Attr *value);
+// As a registered op keeps them: all in one dictionary.
+Attr *unwrap_properties(Context *context, Attr *attrs);

@@ -59,13 +59,28 @@ static bool fits_kind(Rewriter *rw, const Op *op, const NewOp *new_op) {
                        op->region_count);
 }
 
-// An op of another kind has groups of its own, which the old sizes say nothing about.
+static Attr *fit_result_segments(Rewriter *rw, Attr *attrs, TypeRange old_results) {
+  uint32_t *counts = SCRATCH_ARRAY(rw, uint32_t, old_results.count);
+  TypeRange types;
+  for (uint32_t i = 0; i < old_results.count; i++)
+    counts[i] = expand_type(rw, old_results.items[i], &types) ? types.count : 1;
+  return resize_unregistered_segments(rw, attrs, "resultSegmentSizes", counts, old_results.count);
+}
+
+// An op of another kind has groups of its own, which the old sizes say nothing about. Without
+// signatures there is no telling, and they are taken to be the same.
 static bool fit_attrs(Rewriter *rw, const Op *op, NewOp *new_op, TypeRange old_results) {
   const OpInfo *info = op_info(rw->context, new_op->kind);
-  if (new_op->kind == op->kind || info->operands.flexible_count >= 2 || !run_of(rw)) {
+  bool was_unregistered = op_has_trait(op, UNREGISTERED);
+  bool stays_unregistered = was_unregistered && !info->dialect;
+  if (was_unregistered && new_op->attrs)
+    new_op->attrs = stays_unregistered ? fit_result_segments(rw, new_op->attrs, old_results)
+                                       : unwrap_properties(rw->context, new_op->attrs);
+  if (new_op->kind == op->kind || stays_unregistered || info->operands.flexible_count >= 2 ||
+      !run_of(rw)) {
     if (!fit_converted_operands(rw, op, &new_op->attrs))
       return false;
-  } else if (op->info->operands.flexible_count >= 2) {
+  } else if (was_unregistered || op->info->operands.flexible_count >= 2) {
     new_op->attrs = dictionary_set(rw->context, new_op->attrs, "operandSegmentSizes", NULL);
   }
   if (op_has_trait(op, CALL)) {

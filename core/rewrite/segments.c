@@ -37,7 +37,31 @@ static int64_t total_in(const uint32_t *counts, Span span) {
   return total;
 }
 
+Attr *resize_unregistered_segments(Rewriter *rw, Attr *attrs, const char *key,
+                                   const uint32_t *counts, uint32_t count) {
+  Context *context = rw->context;
+  Name *name = name_of(context, key);
+  const Attr *old = find_attr_or_property(attrs, name);
+  if (!old || old->kind != ATTR_DENSE_ARRAY || old->type != context->i32)
+    return attrs;
+  int64_t *sizes = SCRATCH_ARRAY(rw, int64_t, old->count);
+  Span span = {0};
+  for (uint32_t i = 0; i < old->count; i++, span.first += span.count) {
+    span.count = (uint32_t)dense_word(old, i);
+    if (span.count > count - span.first)
+      return attrs;
+    sizes[i] = total_in(counts, span);
+  }
+  return put_attr_or_property(context, attrs, name,
+                              dense_array_attr(context, context->i32, sizes, old->count));
+}
+
 bool resize_segments(Rewriter *rw, const Op *op, const uint32_t *counts, Attr **attrs) {
+  if (op_has_trait(op, UNREGISTERED)) {
+    *attrs =
+        resize_unregistered_segments(rw, *attrs, "operandSegmentSizes", counts, op->operand_count);
+    return true;
+  }
   const Groups *groups = &op->info->operands;
   int64_t *group_sizes = SCRATCH_ARRAY(rw, int64_t, groups->count);
   for (uint32_t i = 0; i < groups->count; i++) {

@@ -117,6 +117,23 @@ test("a built-in may be declared, as MLIR needs, or defined anew", async () => {
   expect(await rewrite(`Constraint HasOneUse(v: Value) {}${pattern}`, source)).not.toContain("t.a");
 });
 
+test("a definition does not see its own name when it is called", async () => {
+  const patterns = `Constraint HasOneUse(v: Value) { HasOneUse(v); }
+    Rewrite neg(v: Value) -> Op { let neg = op<t.neg>(v); return neg; }
+    Pattern => replace op<t.a>(x: HasOneUse) with neg(x);`;
+  const source = '%0 = "t.in"() : () -> i1 "t.a"(%0) : (i1) -> ()';
+  expect(await rewrite(patterns, source)).toContain('"t.neg"(%0)');
+});
+
+test("an unregistered op's properties are changed where they are", async () => {
+  const patterns = `Pattern {
+    let root = op<t.a> {p = 2};
+    rewrite root with { RemoveAttr(root, "p"); SetAttr(root, "q", 5); SetAttr(root, "r", 6); };
+  }`;
+  const ir = await rewrite(patterns, '"t.a"() <{p = 2, q = 1}> : () -> ()');
+  expect(ir).toContain('"t.a"() <{q = 5 : i64}> {r = 6 : i64}');
+});
+
 test("a computed value can be matched against", async () => {
   const ir = await rewrite(
     "Pattern => erase op<t.a> {next = Add(n: Attr, 1), this = n};",
@@ -148,6 +165,11 @@ test.each([
   ['[$n, "open', '[1, "open"]', undefined],
   ["$n : f32", "-1.5 : f32", "-1.500000e+00 : f64"],
   ["$n : f32", "1.5 : f16", undefined],
+  ["$n : i8", "3 : i8", "3 : i64"],
+  ["[$n]", "[3 : i8]", "3 : i8"],
+  ["[$n]", "[0x7FC00000 : f32]", "0x7FC00000 : f32"],
+  ["#t.x<$n>", "#t.x<0x10>", "16 : i64"],
+  ["tensor<$n x f32>", "tensor<0xf32>", "0 : i64"],
 ])("the literal %j, against %j, binds %s", async (literal, attribute, expected) => {
   const ir = await rewrite(
     `Pattern {

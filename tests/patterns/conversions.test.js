@@ -35,6 +35,12 @@ describe("type rules", () => {
     expect(await convert(rules, from)).toBe(to);
   });
 
+  test("a tensor that cannot hold its converted elements is not passed as legal", async () => {
+    const patterns = conversion(STRUCTURAL, 'convert type<"i8"> to type<"tuple<i1>">;');
+    const { notes } = await firstError(patterns, "func.func private @f(tensor<2xi8>)");
+    expect(notes.at(-1).message).toContain("'tensor<2xi8>' cannot be converted");
+  });
+
   test("a rule that never ends is stopped", async () => {
     const patterns = conversion(STRUCTURAL, 'convert t: Type to Converted(type<"tuple<$t>">);');
     expect((await firstError(patterns, ADD)).message).toContain("without end");
@@ -54,6 +60,31 @@ test.each([
   ],
 ])("%s", async (rule, expected) => {
   expect(await rewrite(conversion(NUMBERS, STRUCTURAL, rule), ADD)).toContain(expected);
+});
+
+test("a registered op gets the properties of the unregistered one that it replaces", async () => {
+  const source = `%x = "t.in"() : () -> i32
+    %y = "t.less"(%x, %x) <{predicate = 2, tag}> : (i32, i32) -> i1`;
+  const patterns = conversion(
+    "illegal op<t.less>; legal arith; convert op<t.less> to op<arith.cmpi>;",
+  );
+  expect(await rewrite(patterns, source)).toContain("arith.cmpi slt, %0, %0 {tag} : i32");
+});
+
+test.each([
+  [
+    "<{operandSegmentSizes = array<i32: 1, 0, 1>}>",
+    "<{operandSegmentSizes = array<i32: 2, 0, 1>}>",
+  ],
+  ["{resultSegmentSizes = array<i32: 0, 1>}", "{resultSegmentSizes = array<i32: 0, 2>}"],
+  ["{operandSegmentSizes = array<i32: 1, -1>}", "{operandSegmentSizes = array<i32: 1, -1>}"],
+])("after a 1:N rule, an unregistered op with %s has %s", async (before, after) => {
+  const source = `func.func @f(%a: i32, %c: i1) {
+    %r = "t.x"(%a, %c) ${before} : (i32, i1) -> i32
+    return
+  }`;
+  const patterns = conversion(STRUCTURAL, 'convert type<"i32"> to (type<"i16">, type<"i16">);');
+  expect(await rewrite(patterns, source)).toContain(after);
 });
 
 test("an op that would be invalid is a reason to decline, at its line", async () => {

@@ -1,4 +1,5 @@
 // The built-ins that change the IR. Misusing one is an error, not a reason to decline.
+#include "rewrite/engine.h"
 #include "rewrite/pdll/builtins.h"
 
 static Name *name_argument(BuiltinCall *call, uint32_t argument) {
@@ -33,7 +34,7 @@ static Block *block_argument(BuiltinCall *call) {
 
 static bool put_attr(BuiltinCall *call, Op *op, Name *name, Attr *value) {
   if (name)
-    set_attrs(call->rw, op, dictionary_put(call->context, op->attrs, name, value));
+    set_attrs(call->rw, op, put_attr_or_property(call->context, op->attrs, name, value));
   return name;
 }
 

@@ -66,6 +66,11 @@ static bool expand_by_rules(Rewriter *rw, Type *type, TypeRange *types) {
   return true;
 }
 
+// What the rules leave is legal, but for a shaped type that cannot hold its converted elements.
+static Type *keep_unless_elements_change(Rewriter *rw, Type *type) {
+  return !is_shaped(type) || type_is_legal(rw, type->element) ? type : NULL;
+}
+
 // The driver has put the insertion point before the cast, which is what the rules match.
 static bool materialize(Rewriter *rw, const Programs *rules, uint32_t count, Value **results) {
   Op *cast = rw->at.before;
@@ -99,9 +104,11 @@ static bool materialize_target(Rewriter *rw, TypeRange types, ValueRange inputs,
 }
 
 void prepare_conversion(UserConversion *user, const PatternGroup *group) {
+  bool has_rules = group->type_rules.count;
   *user = (UserConversion){{.target = group->target.items,
                             .patterns = {group->patterns.items},
-                            .types = {.expand = group->type_rules.count ? expand_by_rules : NULL,
+                            .types = {.convert = has_rules ? keep_unless_elements_change : NULL,
+                                      .expand = has_rules ? expand_by_rules : NULL,
                                       .materialize_source = materialize_source,
                                       .materialize_target = materialize_target},
                             .full = group->full,

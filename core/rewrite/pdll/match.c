@@ -6,14 +6,9 @@
 enum { SLOTS_ON_STACK = 64, MAX_USERS_TRIED = 10000000, MAX_SEARCH_BYTES = 256 << 20 };
 
 Attr *find_op_attr(const Op *op, const Name *name) {
-  Attr *attr = op->attrs ? dictionary_find(op->attrs, name) : NULL;
+  Attr *attr = op->attrs ? find_attr_or_property(op->attrs, name) : NULL;
   if (attr)
     return attr;
-  if (op_has_trait(op, UNREGISTERED)) {
-    const Attr *properties = op_attr(op, "");
-    bool has_properties = properties && properties->kind == ATTR_DICTIONARY;
-    return has_properties ? dictionary_find(properties, name) : NULL;
-  }
   const Property *property = find_property(op->info, name);
   return property ? property->implied : NULL;
 }

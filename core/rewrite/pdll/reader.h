@@ -31,6 +31,7 @@ typedef struct Symbol {
   Term term; // its `loc` is the definition's
   const Pattern *pattern;
   const struct Symbol *outer;
+  Loc end; // of its definition
 } Symbol;
 
 struct Callable {

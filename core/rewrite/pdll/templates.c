@@ -72,20 +72,33 @@ static Attr *read_untyped_float(Context *context, const Source *source, uint32_t
   return float_attr(context, float_type(context, &FLOAT_F64), negative ? -magnitude : magnitude);
 }
 
-static bool starts_with_colon(Text piece) { return piece.data[strspn(piece.data, " ")] == ':'; }
+static char next_character(const char *text) { return text[strspn(text, " ")]; }
 
-// An integer is read here, since in `4x4xf32` or `i32` it is not a token.
-static void *read_hole(Context *context, Sort sort, const Source *source, uint32_t *offset) {
+// An integer is read here, since in `4x4xf32` or `i32` it is not a token. NULL if it goes on, with
+// hexadecimal digits or with a type, where the literal does not.
+static Attr *read_untyped_integer(Context *context, const Source *source, uint32_t *offset,
+                                  char expected) {
   const char *start = source->text.data + *offset;
-  if (sort == SORT_ATTR && is_digit(start[*start == '-'])) {
-    char *end;
-    errno = 0;
-    int64_t number = strtoll(start, &end, 10);
-    if (*end != '.' && !errno) {
-      *offset += (uint32_t)(end - start);
-      return integer_attr(context, context->i64, number);
-    }
-  }
+  if (!is_digit(start[*start == '-']))
+    return NULL;
+  char *end;
+  errno = 0;
+  int64_t number = strtoll(start, &end, 10);
+  char next = next_character(end);
+  if (errno || *end == '.' || ((next == ':' || next == 'x') && next != expected))
+    return NULL;
+  *offset += (uint32_t)(end - start);
+  return integer_attr(context, context->i64, number);
+}
+
+static void *read_hole(Context *context, Sort sort, const Source *source, uint32_t *offset,
+                       Text next_piece) {
+  char expected = next_character(next_piece.data);
+  Attr *number = sort == SORT_ATTR ? read_untyped_integer(context, source, offset, expected) : NULL;
+  if (!number && sort == SORT_ATTR && expected == ':')
+    number = read_untyped_float(context, source, offset);
+  if (number)
+    return number;
   uint32_t reported = context->diagnostics.reported.count;
   void *item = parse_at(context, sort, source, offset);
   diagnostics_truncate(&context->diagnostics, reported);
@@ -105,10 +118,7 @@ bool match_template(Context *context, const Node *node, Slot subject, Slot *hole
     if (!skip_piece(&source, &offset, node, i))
       return false;
     Sort sort = node->inputs.items[i].node->sort;
-    bool type_follows = sort == SORT_ATTR && starts_with_colon(node->pieces[i + 1]);
-    holes[i].item = type_follows ? read_untyped_float(context, &source, &offset) : NULL;
-    if (!holes[i].item)
-      holes[i].item = read_hole(context, sort, &source, &offset);
+    holes[i].item = read_hole(context, sort, &source, &offset, node->pieces[i + 1]);
     if (!holes[i].item)
       return false;
   }

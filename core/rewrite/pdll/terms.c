@@ -106,9 +106,9 @@ const Symbol *find_symbol(Reader *reader, const Name *name) {
   spend_work(reader, passed / SYMBOLS_PER_WORK);
   if (symbol)
     return symbol;
-  // A body that is read again for a call must not see what was defined after it.
+  // A body that is read again for a call must not see itself, or what was defined after it.
   symbol = map_get(&reader->globals, name);
-  return symbol && symbol->term.loc < token_loc(reader) ? symbol : NULL;
+  return symbol && symbol->end < token_loc(reader) ? symbol : NULL;
 }
 
 static Term builtin_term(Reader *reader, const Builtin *builtin, const Name *name, Loc loc) {
@@ -150,7 +150,7 @@ Term look_up(Reader *reader, const Name *name, Loc loc) {
 
 Symbol *define_symbol(Reader *reader, const Name *name, Loc loc, Term term, bool is_global) {
   Symbol *symbol = ARENA_NEW(&reader->context->arena, Symbol);
-  *symbol = (Symbol){name, term, .outer = reader->locals};
+  *symbol = (Symbol){name, term, .outer = reader->locals, .end = token_loc(reader)};
   symbol->term.loc = loc;
   if (text_is(name->text, "_"))
     return symbol;
