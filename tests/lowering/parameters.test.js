@@ -70,6 +70,11 @@ describe("the search", () => {
     expect((await plan(reverse(6), budget)).keyBytes).toBeLessThanOrEqual(120 * MiB);
     expect(await simulate(reverse(6), [60], budget)).toEqual([3]);
   });
+
+  test("shares no rotation between lookups that must go by WoP-PBS", async () => {
+    const source = func([eint(6)], (b, x) => [b.lookup(x), b.lookup(x, (v) => 63 - v)]);
+    expect(await simulate(source, [60], "key-budget=120MiB")).toEqual([60, 3]);
+  });
 });
 
 describe("encoding=auto", () => {

@@ -53,11 +53,11 @@ static bool is_better(const KeyPlan *a, const KeyPlan *b) {
   return plan_cost(a) < plan_cost(b);
 }
 
-// One bit for each width of native lookup.
-static uint32_t lookup_widths(const NoiseReport *noise) {
+// One bit for each width of native lookup, or only of those that share a rotation.
+static uint32_t lookup_widths(const NoiseReport *noise, bool only_shared) {
   uint32_t widths = 0;
   VEC_FOR_EACH (demand, &noise->demands)
-    if (demand->kind == TFHE_DEMAND_LOOKUP)
+    if (demand->kind == TFHE_DEMAND_LOOKUP && (!only_shared || demand->outputs > 1))
       widths |= UINT32_C(1) << demand->bits;
   return widths;
 }
@@ -74,18 +74,19 @@ static void try_threshold(KeyPlan *best, Context *context, Op *root, const PlanO
 }
 
 // The search sends all wide lookups by WoP-PBS or none, so other ideas of "wide" are tried too:
-// higher where a bootstrap could serve the narrowest of them, and lower if nothing fits.
+// higher where a bootstrap could serve the narrowest of them, and lower if nothing fits. A shared
+// rotation cannot become a WoP-PBS, so it must stay below.
 bool plan_keys(KeyPlan *plan, Context *context, Op *root, const PlanOptions *options) {
   if (!plan_with(plan, context, root, options, TFHE_WIDE_BITS))
     return false;
   if (options->forced)
     return true;
-  uint32_t widths = lookup_widths(&plan->noise);
+  uint32_t widths = lookup_widths(&plan->noise, false), shared = lookup_widths(&plan->noise, true);
   for (uint32_t bits = TFHE_WIDE_BITS; bits <= WIDEST_BOOTSTRAP; bits++)
     if ((widths >> bits & 1) && widths >> (bits + 1))
       try_threshold(plan, context, root, options, bits + 1);
   for (uint32_t bits = TFHE_WIDE_BITS - 1; bits && plan->solution.verdict != TFHE_FITS; bits--)
-    if (widths >> bits & 1)
+    if ((widths >> bits & 1) && !(shared >> bits))
       try_threshold(plan, context, root, options, bits);
   return true;
 }
