@@ -126,6 +126,21 @@ describe("the overflow warning", () => {
     expect(overflowLines(await clear(source, -2, 1))).toEqual([3]);
   });
 
+  test.each([
+    ["add_eint", []],
+    ["max_eint", [2]],
+    ["mul_eint", [2]],
+  ])("at a sign cast that lsb and %s read: %j", async (op, lines) => {
+    const source = main(
+      `%a: ${U3}, %b: ${S3}`,
+      S3,
+      `%s = "FHE.to_signed"(%a) : (${U3}) -> ${S3}`,
+      `%bit = "FHE.lsb"(%s) : (${S3}) -> ${S3}`,
+      `%r = "FHE.${op}"(%s, %b) : (${S3}, ${S3}) -> ${S3}`,
+    );
+    expect(overflowLines(await clear(source, 7, -4))).toEqual(lines);
+  });
+
   test("spares bit extraction", async () => {
     const source = main(
       `%a: ${U3}`,

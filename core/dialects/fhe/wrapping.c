@@ -54,11 +54,18 @@ static bool is_modular(const Op *op) {
   }
 }
 
+// Its lowering is exact only for operands inside their type.
+static bool is_product_or_maximum(const Op *op) {
+  OpKind kind = fhe_scalar_kind(op->kind);
+  return kind == FHE_MUL_EINT || kind == FHE_MAX_EINT || kind == FHELINALG_DOT_EINT_EINT ||
+         kind == FHELINALG_MATMUL_EINT_EINT || kind == FHELINALG_MAXPOOL2D;
+}
+
 // Bit extraction takes a few ops, so a short search finds it and keeps the cost per op constant.
 enum { MAX_USES_FOLLOWED = 64 };
 
 // Arithmetic may wrap if nothing but `lsb` reads it. A sign cast only renames bits, so for it one
-// such reader is enough.
+// such reader is enough, unless a product or a maximum reads it too.
 bool fhe_may_wrap(const Op *op) {
   if (op_attr(op, FHE_WRAPS))
     return true;
@@ -69,6 +76,8 @@ bool fhe_may_wrap(const Op *op) {
   bool read_by_lsb = false, read_otherwise = false;
   for (uint32_t next = 0; next < queued; next++)
     for (Use *use = queue[next]->uses; use && followed++ < MAX_USES_FOLLOWED; use = use->next) {
+      if (is_product_or_maximum(use->owner))
+        return false;
       if (fhe_scalar_kind(use->owner->kind) == FHE_LSB)
         read_by_lsb = true;
       else if (is_modular(use->owner))
