@@ -1,5 +1,4 @@
 #include "passes/fhe/bit_sums.h"
-#include "dialects/arith/arith.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"
 

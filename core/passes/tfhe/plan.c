@@ -1,7 +1,7 @@
 #include "passes/tfhe/plan.h"
 
 #include "dialects/func/func.h"
-#include "passes/tfhe/noise/roles.h"
+#include "dialects/tfhe/tfhe.h"
 
 #include <math.h>
 
