@@ -141,6 +141,18 @@ describe("the overflow warning", () => {
     expect(overflowLines(await clear(source, 7, -4))).toEqual(lines);
   });
 
+  test("at a sign cast that lsb reads, and a product beyond a region", async () => {
+    const source = main(
+      `%a: ${U3}, %b: ${S3}`,
+      S3,
+      `%s = "FHE.to_signed"(%a) : (${U3}) -> ${S3}`,
+      `%bit = "FHE.lsb"(%s) : (${S3}) -> ${S3}`,
+      `%same = scf.execute_region -> ${S3} { scf.yield %s : ${S3} }`,
+      `%r = "FHE.mul_eint"(%same, %b) : (${S3}, ${S3}) -> ${S3}`,
+    );
+    expect(overflowLines(await clear(source, 7, -4))).toEqual([2]);
+  });
+
   test("spares bit extraction", async () => {
     const source = main(
       `%a: ${U3}`,

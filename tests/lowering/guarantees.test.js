@@ -120,3 +120,14 @@ describe("four lookups after a matmul, summed", () => {
     expect((await demandsOf(engine, layer(weightsOf))).at(-1).bootstrapped).toBe(variance);
   });
 });
+
+test("a result of dynamic size gets the key of the largest tensor", async () => {
+  const keyForSize = async (size) => {
+    const T = `tensor<${size}x${eint(6)}>`;
+    const source = `func.func @main(%a: ${T}) -> ${T} { return %a : ${T} }`;
+    const { ir } = await engine.compile(source, { pipeline: "fhe-pipeline{p-error=1e-3}" });
+    return /tensor<[\d?]+x(\d+)xi64>/.exec(ir)[1];
+  };
+  expect(await keyForSize("?")).toBe(await keyForSize(2 ** 27));
+  expect(await keyForSize("?")).not.toBe(await keyForSize(1));
+});

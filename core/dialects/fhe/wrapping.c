@@ -1,6 +1,8 @@
 // Tells a value that wraps around on purpose from one that overflows.
 #include "dialects/fhelinalg/fhelinalg.h"
+#include "dialects/func/func.h"
 #include "dialects/tensor/tensor.h"
+#include "ir/symbols.h"
 
 bool moves_elements(const Op *op) {
   switch (op->kind) {
@@ -61,11 +63,17 @@ static bool is_product_or_maximum(const Op *op) {
          kind == FHELINALG_MATMUL_EINT_EINT || kind == FHELINALG_MAXPOOL2D;
 }
 
+// Who reads its operands next is out of a short search's sight.
+static bool hands_on(const Op *op) {
+  bool gives_outputs = op->kind == FUNC_RETURN && symbol_is_public(op_parent(op));
+  return op->region_count || (op_has_trait(op, CALL | TERMINATOR) && !gives_outputs);
+}
+
 // Bit extraction takes a few ops, so a short search finds it and keeps the cost per op constant.
 enum { MAX_USES_FOLLOWED = 64 };
 
 // Arithmetic may wrap if nothing but `lsb` reads it. A sign cast only renames bits, so for it one
-// such reader is enough, unless a product or a maximum reads it too.
+// such reader is enough, unless a product or a maximum may read it too.
 bool fhe_may_wrap(const Op *op) {
   if (op_attr(op, FHE_WRAPS))
     return true;
@@ -76,7 +84,7 @@ bool fhe_may_wrap(const Op *op) {
   bool read_by_lsb = false, read_otherwise = false;
   for (uint32_t next = 0; next < queued; next++)
     for (Use *use = queue[next]->uses; use && followed++ < MAX_USES_FOLLOWED; use = use->next) {
-      if (is_product_or_maximum(use->owner))
+      if (is_product_or_maximum(use->owner) || hands_on(use->owner))
         return false;
       if (fhe_scalar_kind(use->owner->kind) == FHE_LSB)
         read_by_lsb = true;

@@ -111,7 +111,7 @@ static void demand_results(Flow *flow, const Function *function) {
         .from = group_of(&flow->report->keys, value),
         .bits = encoding.width,
         .margin = encoding.modulus_count ? 0.5 / (double)encoding.moduli[encoding.residue] : 0,
-        .count = ciphertext_count(value),
+        .count = most_ciphertexts(value),
     };
     add_demand(flow, ret, demand, fact_of(flow, value)->form);
   }

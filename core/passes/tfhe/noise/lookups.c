@@ -65,7 +65,7 @@ bool flow_through_lookup(Flow *flow, Op *op) {
   TfheDemand demand = {
       .from = role == ROLE_ROTATE ? group_before_keyswitch(keys, input) : group_of(keys, input),
       .to = group_of(keys, result),
-      .count = ciphertext_count(input),
+      .count = most_ciphertexts(input),
   };
   if (!(role == ROLE_CRT ? describe_crt(flow, op, &demand) : describe_native(flow, op, &demand)))
     return false;

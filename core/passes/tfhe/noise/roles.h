@@ -54,7 +54,12 @@ static inline Role role_of(const Op *op) {
 
 static inline bool changes_key(Role role) { return role >= ROLE_SWITCH; }
 static inline bool is_ciphertext(const Value *value) { return is_glwe(element_type(value->type)); }
-// The ciphertexts in a value; 1 if that is not known.
+// For costs: the ciphertexts in a value; 1 if that is not known.
 static inline double ciphertext_count(const Value *value) {
   return has_static_shape(value->type) ? (double)value->type->element_count : 1;
+}
+// For the failure probability, which must hold at any size: the most that a run's tensor can have.
+static inline double most_ciphertexts(const Value *value) {
+  return has_static_shape(value->type) ? ciphertext_count(value)
+                                       : (double)MAX_TENSOR_BYTES / sizeof(uint64_t);
 }
