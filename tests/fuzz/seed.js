@@ -2,7 +2,9 @@
 // and the engine's tables. Further arguments are folders of .mlir files to start from.
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { deflateSync } from "node:zlib";
+import fc from "fast-check";
 import { createToroscope } from "toroscope";
+import { randomTensorProgram, tensorInputs } from "../loops/random-tensors.js";
 
 const MAX_SEED_BYTES = 6000;
 let written = 0;
@@ -42,6 +44,8 @@ for (const file of readdirSync("tests/patterns/cases").filter((name) => name.end
   const source = read(`tests/patterns/cases/${file.replace(/pdll$/, "mlir")}`);
   seed("patterns", `${read(`tests/patterns/cases/${file}`)}// -----apply-patterns\n${source}`);
 }
+
+for (const source of fc.sample(randomTensorProgram, 200)) seedProgram(source, tensorInputs);
 
 for (const { link, holds } of JSON.parse(read("tests/api/links-v1.json"))) {
   const json = JSON.stringify(holds);
