@@ -1,8 +1,8 @@
-// The page in Chromium: the first view's size, an edit's latency, and long tasks on a large module.
+// The page in Chromium: the first view's size, and the latency of an edit to an example.
 //   node tests/bench/page.js
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { button, launchChromium, passRow, startServer, textbox } from "../support/browser.js";
+import { launchChromium, startServer, textbox } from "../support/browser.js";
 
 const [server, browser] = await Promise.all([startServer(), launchChromium()]);
 const page = await browser.newPage({
@@ -51,72 +51,9 @@ async function editLatency() {
   }
 }
 
-function largeModule(lines) {
-  const body = (i) => `func.func @f${i}(%x: i32, %n: index) -> i32 {
-  %zero = arith.constant 0 : i32
-  %one = arith.constant 1 : index
-  %a = arith.addi %x, %zero : i32
-  %r = scf.for %i = %one to %n step %one iter_args(%s = %a) -> i32 {
-    %b = arith.muli %s, %a : i32
-    scf.yield %b : i32
-  }
-  return %r : i32
-}\n`;
-  return Array.from({ length: lines / 10 }, (_, i) => body(i)).join("");
-}
-
-async function longTasks() {
-  await textbox(page, "Pipeline text").fill("canonicalize,convert-scf-to-cf");
-  const [chooser] = await Promise.all([
-    page.waitForEvent("filechooser"),
-    button(page, "Open a file").click(),
-  ]);
-  await chooser.setFiles({
-    name: "large.mlir",
-    mimeType: "text/plain",
-    buffer: Buffer.from(largeModule(100_000)),
-  });
-  await passRow(page, "80,001 ops").waitFor();
-  await settled();
-  await page.evaluate(() => {
-    globalThis.tasks = [];
-    new PerformanceObserver((tasks) => {
-      globalThis.tasks.push(...tasks.getEntries().map(({ duration }) => duration));
-    }).observe({ type: "longtask" });
-  });
-  async function measure(name, actions) {
-    const start = performance.now();
-    for (const action of actions) await action().then(settled);
-    const each = (performance.now() - start) / actions.length;
-    await page.waitForTimeout(700);
-    const longest = await page.evaluate(() => Math.max(0, ...globalThis.tasks.splice(0)));
-    console.log(
-      `100,000 lines, ${name}: longest task ${longest ? `${longest} ms` : "under 50 ms"}; ${each.toFixed(0)} ms an action`,
-    );
-  }
-  const passes = ["canonicalize", "convert-scf-to-cf", "Source", "convert-scf-to-cf"].map(
-    (name) => () => passRow(page, name).click(),
-  );
-  const scrolls = Array(6).fill(() =>
-    page.mouse.move(1100, 500).then(() => page.mouse.wheel(0, 300_000)),
-  );
-  await measure("switching pass", passes);
-  await measure("scrolling", scrolls);
-  await measure(
-    "stepping",
-    Array(4).fill(() => button(page, /^Next rewrite/).click()),
-  );
-  await measure("side by side", [
-    () => button(page, "Side by side").click(),
-    ...passes,
-    ...scrolls,
-  ]);
-}
-
 try {
   await firstView();
   await editLatency();
-  await longTasks();
 } finally {
   server.stop();
   await browser.close();
