@@ -1,6 +1,6 @@
 /** Saved work, in IndexedDB. Each edited document is a draft of its own, so none replaces another. */
 import { batch, signal } from "@preact/signals";
-import { createStore, del, get, set, update, values } from "idb-keyval";
+import { createStore, del, set, update, values } from "idb-keyval";
 import type { LinkState } from "toroscope";
 import { alertText } from "./notices.js";
 import { currentState, document, load, newId, type Work, wholeWork } from "./work.js";
@@ -15,6 +15,7 @@ export interface Draft {
 
 const store = createStore("toroscope", "drafts");
 const SET_ASIDE = "toroscope-unwritten ";
+const NOT_SAVED = "This browser did not save your work";
 
 /** As this tab last read or wrote them, the latest first. */
 export const drafts = signal<Draft[]>([]);
@@ -25,53 +26,83 @@ let basis: { id: string; savedAt: number; work: Work } | undefined;
 /** Writes that have begun and not ended. */
 const unwritten = new Set<Write>();
 
-/** `after` is when the version that this one replaces was saved. */
+/** By draft, what the browser has refused to store. This tab holds it, and tries again. */
+const refused = new Map<string, Write>();
+
 interface Write {
   draft: Draft;
-  after?: number;
+  /** When each of the versions that it grew from was saved. It may replace any of those. */
+  begun: number[];
 }
 
-async function write({ draft, after }: Write): Promise<void> {
+/** Whether the draft is now the stored one. */
+async function write({ draft, begun }: Write): Promise<boolean> {
   let displaced: Draft | undefined;
+  let kept = draft;
   const replace = (stored?: Draft): Draft => {
-    const isOurs = stored?.savedAt === after || stored?.savedAt === draft.savedAt;
-    if (!stored || isOurs) return draft;
-    // Only the view has changed here, which is no reason to displace an edit.
-    if (draft.savedAt === after) return stored;
-    displaced = { ...stored, id: newId() };
-    return draft;
+    if (!stored || [...begun, draft.savedAt].includes(stored.savedAt)) return draft;
+    // If only the view has changed here, that is no reason to displace an edit.
+    if (begun.every((time) => time === draft.savedAt)) kept = stored;
+    else displaced = { ...stored, id: newId() };
+    return kept;
   };
   await update(draft.id, replace, store);
   // Another tab has edited the same draft meanwhile: its version becomes a draft of its own.
   if (displaced) await set(displaced.id, displaced, store);
+  return kept === draft;
+}
+
+const merged = (writes: Write[]): Write => ({
+  ...(writes.at(-1) as Write),
+  begun: [...new Set(writes.flatMap(({ begun }) => begun))],
+});
+
+async function writeOrHold(next: Write): Promise<void> {
+  const { id } = next.draft;
+  const withRefused = (): Write => merged([refused.get(id) ?? next, next]);
+  unwritten.add(next);
+  try {
+    const madeGood = (await write(withRefused())) && refused.delete(id);
+    if (madeGood && alertText.peek().startsWith(NOT_SAVED)) alertText.value = "";
+  } catch (error) {
+    if (!refused.has(id)) alertText.value = `${NOT_SAVED} (${error}). Download it, or copy a link.`;
+    refused.set(id, withRefused());
+  }
+  unwritten.delete(next);
 }
 
 /** A page that closes abandons its writes to IndexedDB, but may still write to localStorage. */
 export function setAsideUnwritten(): void {
-  for (const [id, writes] of Map.groupBy(unwritten, ({ draft }) => draft.id)) {
-    const begun = writes.map(({ after }) => after);
-    localStorage.setItem(SET_ASIDE + id, JSON.stringify({ draft: writes.at(-1)?.draft, begun }));
+  const all = [...refused.values(), ...unwritten];
+  for (const [id, writes] of Map.groupBy(all, ({ draft }) => draft.id)) {
+    try {
+      localStorage.setItem(SET_ASIDE + id, JSON.stringify(merged(writes)));
+    } catch {
+      // It is full or off, and the user was asked before leaving.
+    }
   }
 }
 
 async function finishSetAside(): Promise<void> {
   for (const key of Object.keys(localStorage).filter((name) => name.startsWith(SET_ASIDE))) {
-    const { draft, begun } = JSON.parse(localStorage[key]);
-    const stored = (await get<Draft>(draft.id, store))?.savedAt;
-    await write({ draft, after: begun.includes(stored) ? stored : begun[0] });
+    await writeOrHold(JSON.parse(localStorage[key]));
     localStorage.removeItem(key);
   }
 }
 
+const readStored = async (): Promise<Draft[]> => values<Draft>(store);
+
 export async function readDrafts(): Promise<void> {
-  // Where storage is off there are none, and `saveDraft` says so.
-  const all = await finishSetAside()
-    .then(() => values<Draft>(store))
-    .catch(() => []);
-  drafts.value = all.sort((a, b) => b.savedAt - a.savedAt);
+  // Either kind of storage may be off, which the next save reports.
+  await finishSetAside().catch(() => {});
+  const stored = await readStored().catch(() => []);
+  const held = [...refused.values(), ...unwritten].map(({ draft }) => draft);
+  const latest = new Map([...stored, ...held].map((draft) => [draft.id, draft]));
+  drafts.value = [...latest.values()].sort((a, b) => b.savedAt - a.savedAt);
 }
 
 export async function deleteDraft(id: string): Promise<void> {
+  refused.delete(id);
   await del(id, store);
   drafts.value = drafts.value.filter((draft) => draft.id !== id);
 }
@@ -92,15 +123,10 @@ export async function saveDraft(): Promise<void> {
     known?.work === work ? known.savedAt : Math.max(Date.now(), (known?.savedAt ?? 0) + 1);
   basis = { id, savedAt, work };
   const draft: Draft = { version: 1, id, title, savedAt, state: currentState() };
-  const pending = { draft, after: known?.savedAt };
   drafts.value = [draft, ...drafts.peek().filter((other) => other.id !== id)];
-  unwritten.add(pending);
-  try {
-    await write(pending);
-  } catch (error) {
-    alertText.value = `This browser did not save your work (${error}). Download it, or copy a link.`;
-  }
-  unwritten.delete(pending);
+  await writeOrHold({ draft, begun: known ? [known.savedAt] : [] });
 }
 
+export const hasNewEdits = (): boolean => basis?.work !== wholeWork.peek();
 export const hasUnwritten = (): boolean => unwritten.size > 0;
+export const hasRefused = (): boolean => refused.size > 0;

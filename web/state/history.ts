@@ -8,6 +8,8 @@ import { exampleState, examples } from "../examples/index.js";
 import {
   type Draft,
   drafts,
+  hasNewEdits,
+  hasRefused,
   hasUnwritten,
   loadDraft,
   readDrafts,
@@ -27,7 +29,7 @@ import {
 } from "./work.js";
 
 /** Browsers refuse addresses of a few megabytes, and packing takes time. */
-const MAX_ADDRESSED_SOURCE = 200_000;
+const MAX_ADDRESSED_TEXT = 200_000;
 const ADDRESS_DELAY_MS = 300;
 const SAVE_DELAY_MS = 500;
 
@@ -42,7 +44,8 @@ const unedited = new Map<string, LinkState>();
 let addressTimer: ReturnType<typeof setTimeout> | undefined;
 let saveTimer: ReturnType<typeof setTimeout> | undefined;
 
-const isLarge = (): boolean => wholeWork.peek().source.length > MAX_ADDRESSED_SOURCE;
+const isLarge = ({ source, patterns = "", inputs = "" }: LinkState = wholeWork.peek()): boolean =>
+  source.length + patterns.length + inputs.length > MAX_ADDRESSED_TEXT;
 const currentEntry = (): Entry => ({ ...document.peek(), view: wholeShown.peek() });
 export const pageAddress = (): string => location.href.split("#")[0] ?? "";
 
@@ -65,6 +68,8 @@ function onChange(): void {
   if (!document.peek().edited) return;
   // Browsers limit how often an entry may be replaced, but a reload must find the draft at once.
   if (!history.state?.edited) history.replaceState(currentEntry(), "");
+  // Writing megabytes again is too much to pay for a change of view.
+  if (isLarge() && !hasNewEdits()) return;
   saveTimer ??= setTimeout(flushSave, SAVE_DELAY_MS);
   if (!isLarge()) flushSave();
 }
@@ -79,9 +84,11 @@ function pushEntry(change: () => void): void {
 /** Like `show`, but Back returns from it. */
 export const visit = (change: Partial<Shown>): void => pushEntry(() => show(change));
 
-function loadNew(title: string, state: LinkState, edited = false): void {
+function loadNew(title: string, state: LinkState, keep = false): void {
   const id = newId();
-  unedited.set(id, state);
+  // A reload could not have a large one again from the address.
+  const edited = keep || isLarge(state);
+  if (!edited) unedited.set(id, state);
   load({ id, title, edited }, state);
 }
 
@@ -133,7 +140,7 @@ export async function followHistory(): Promise<void> {
   // What is too large for localStorage needs a moment more, which only the user can give.
   addEventListener("beforeunload", (event) => {
     flushSave();
-    if (isLarge() && hasUnwritten()) event.preventDefault();
+    if (hasRefused() || (isLarge() && hasUnwritten())) event.preventDefault();
   });
   effect(() => {
     currentState();
