@@ -33,6 +33,28 @@ test("errors show in place, and help comes from the op tables", async () => {
   await page.getByRole("option", { name: "tensor.extract_slice" }).waitFor();
 });
 
+test("Enter starts a line, and takes a completion only once one is chosen", async () => {
+  const page = await site.open({ state: { ...state, source: "" } });
+  const source = textbox(page, "Source");
+  await source.pressSequentially("index");
+  await page.getByRole("option", { name: "arith.index_cast" }).first().waitFor();
+  // The list ignores keys for a moment after it opens.
+  await page.waitForTimeout(200);
+  await source.pressSequentially("\nscf.yie");
+  await page.getByRole("option", { name: "scf.yield" }).waitFor();
+  await page.waitForTimeout(200);
+  await source.press("ArrowDown");
+  await source.press("Enter");
+  expect(await source.locator(".cm-line").allTextContents()).toEqual(["index", "scf.yield"]);
+
+  for (const typed of [" ", "// arith"]) {
+    await source.press("Home");
+    await source.pressSequentially(typed);
+    await page.waitForTimeout(400);
+    expect(await page.getByRole("listbox").count()).toBe(0);
+  }
+});
+
 test("a file is opened or dropped, and Back returns to what was there", async () => {
   const page = await site.open({ state });
   const [chooser] = await Promise.all([

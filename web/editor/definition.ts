@@ -6,13 +6,15 @@ import { wordAt } from "./help.js";
 /** What surrounds a name where it is defined, as lookarounds. */
 function definitionPattern(name: string): RegExp {
   const word = `${name.replace(/\W/g, "\\$&")}(?![\\w$.-])`;
+  // The name comes first, or the look behind would be taken from every character of the text.
+  const after = (context: string): string => `(?<=${context}${word})`;
   const forms: Record<string, string> = {
-    "%": `${word}(?=(?::\\d+)?(?:, *%[\\w$.-]+(?::\\d+)?)* *=|: )|(?<=\\b(?:forall|parallel) \\([^)]*)${word}`,
-    "@": `(?<=\\b(?:func|module|private|public|nested) +)${word}`,
-    "^": `(?<=^[ \\t]*)${word}`,
+    "%": `(?=(?::\\d+)?(?:, *%[\\w$.-]+(?::\\d+)?)* *=|: )|${after("\\b(?:forall|parallel) \\([^)\\n]*")}`,
+    "@": after("\\b(?:func|module|private|public|nested) +"),
+    "^": after("^[ \\t]*"),
   };
-  const other = `(?<=\\b(?:let|Pattern|Constraint|Rewrite|Conversion) +)${word}|${word}(?= *[=:])`;
-  return new RegExp(forms[name.charAt(0)] ?? other, "gm");
+  const other = `${after("\\b(?:let|Pattern|Constraint|Rewrite|Conversion) +")}|(?= *[=:])`;
+  return new RegExp(`${word}(?:${forms[name.charAt(0)] ?? other})`, "gm");
 }
 
 function goToDefinition(view: EditorView, position: number): boolean {

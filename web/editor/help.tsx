@@ -33,6 +33,9 @@ export function optionTopic({ name, doc, choices, kind, ...option }: PassOption)
   return { name, doc, signature: `= ${choices ?? kind}${fallback}` };
 }
 
+export const choicesOf = ({ kind, choices }: PassOption): string[] | undefined =>
+  kind === "bool" ? ["true", "false"] : choices?.split("|");
+
 // Far enough for any name or pipeline, and short of the megabytes that a line of constants can be.
 const REACH = 400;
 
@@ -73,10 +76,13 @@ export const hoverHelp = (topics: Topics) =>
 export const completion = (topics: Topics) =>
   autocompletion({
     icons: false,
+    // Or Enter after a whole word, such as `index`, would replace it with the first match.
+    selectOnOpen: false,
     override: [
       ({ state, pos, explicit }: CompletionContext) => {
         const { from, text } = wordAt(state, pos);
-        if (!explicit && (text.length < 2 || /^[\d-]/.test(text))) return null;
+        const inComment = /\/\/.*$/.test(textBefore(state, pos));
+        if (!explicit && (pos - from < 2 || /^[\d-]/.test(text) || inComment)) return null;
         const options = topics(state, from).map(
           (topic): Completion => ({
             label: topic.name,
@@ -103,6 +109,5 @@ export const topicsInPipeline: Topics = (state, position) => {
   const options = reference.value.passes.find(({ name }) => name === pass)?.options ?? [];
   const option = options.find(({ name }) => inside.endsWith(`${name}=`));
   if (!option) return options.map(optionTopic);
-  const choices = option.kind === "bool" ? "true|false" : option.choices;
-  return choices?.split("|").map((name) => ({ name, doc: "" })) ?? [];
+  return choicesOf(option)?.map((name) => ({ name, doc: "" })) ?? [];
 };

@@ -3,7 +3,7 @@
 import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import type { PassOption } from "toroscope";
-import { optionTopic } from "../editor/help.js";
+import { choicesOf, optionTopic } from "../editor/help.js";
 import { Icon } from "../shell/Icon.js";
 import { Prose } from "../shell/Prose.js";
 import { reference } from "../state/engines.js";
@@ -33,7 +33,7 @@ function OptionField(props: {
   onChange(value: string): void;
 }): JSX.Element {
   const { option, value, onChange } = props;
-  const choices = (option.kind === "bool" ? "true|false" : option.choices)?.split("|");
+  const choices = choicesOf(option);
   const report = (event: { currentTarget: { value: string } }): void =>
     onChange(event.currentTarget.value);
   return (
