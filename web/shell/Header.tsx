@@ -1,4 +1,4 @@
-import { effect, signal, useSignal } from "@preact/signals";
+import { useSignal } from "@preact/signals";
 import type { JSX } from "preact";
 import { running, startRun } from "../run/run.js";
 import { document as opened } from "../state/work.js";
@@ -9,30 +9,7 @@ import logo from "./logo.svg";
 import { OpenDialog } from "./OpenDialog.js";
 import { ShareDialog, sharedForm } from "./ShareDialog.js";
 import { SHORTCUTS } from "./shortcuts.js";
-
-const THEME_KEY = "toroscope-theme";
-
-/** The theme that the user has chosen over the system's, if storage lets us remember one. */
-function storedTheme(next?: string): string {
-  try {
-    if (next) localStorage.setItem(THEME_KEY, next);
-    return localStorage.getItem(THEME_KEY) ?? "";
-  } catch {
-    return next ?? "";
-  }
-}
-
-const theme = signal(storedTheme());
-effect(() => {
-  document.documentElement.dataset.theme = theme.value;
-});
-
-function switchTheme(): void {
-  const dark = theme.value
-    ? theme.value === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  theme.value = storedTheme(dark ? "light" : "dark");
-}
+import { switchTheme } from "./theme.js";
 
 function Threads(): JSX.Element {
   if (crossOriginIsolated)
