@@ -101,7 +101,7 @@ const moduleScene = (shape) => (page, ops) => {
     "type a key, and save": async () => {
       await editor(page, "Source").press("Control+Home");
       await page.keyboard.type("\n");
-await page.keyboard.press("ArrowUp");
+      await page.keyboard.press("ArrowUp");
     },
     "type ten keys": () => page.keyboard.type("// 1234567"),
     "restore a draft": () => reload(page),

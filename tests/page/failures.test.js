@@ -1,6 +1,14 @@
 // What a visitor sees when the browser or the host lets the page down.
 import { readFileSync } from "node:fs";
-import { button, startPlainServer, textbox, textWith, usePage } from "../support/browser.js";
+import {
+  button,
+  passRow,
+  startPlainServer,
+  textbox,
+  textWith,
+  usePage,
+} from "../support/browser.js";
+import { ADD_ZERO } from "../support/programs.js";
 
 const site = usePage();
 
@@ -27,6 +35,26 @@ test.each([
     expect(await textWith(page.locator(".ir-pane"), message)).toContain("compiler is not running");
     await page.context().close();
     // The browser logs the failed request.
+    site.faults.length = 0;
+  } finally {
+    server.stop();
+  }
+});
+
+test.each(["unified", "graph"])("a missing worker of the %s view is named", async (layout) => {
+  let missing = true;
+  const server = await startPlainServer(
+    "dist/page",
+    ({ url }, response) =>
+      missing && /assets\/worker-(?!browser)/.test(url) && response.writeHead(404).end(),
+  );
+  try {
+    const state = { source: ADD_ZERO, pipeline: "cse", view: { layout } };
+    const page = await site.open({ url: server.url, state, serviceWorkers: "block" });
+    expect(await textWith(page.locator(".ir-pane"), "could not be loaded")).toContain("Reload");
+    missing = false;
+    await passRow(page, "cse").click();
+    await textWith(page.locator(".listing"), "arith.muli");
     site.faults.length = 0;
   } finally {
     server.stop();

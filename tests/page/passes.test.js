@@ -120,6 +120,15 @@ test("the graph marks bootstraps and parallel loops, and shares its selection wi
   await textWith(textbox(page, "IR").locator(".selected"), "TFHE.bootstrap_glwe");
 });
 
+test("a value that is used all along a chain has every edge drawn, though not routed", async () => {
+  const sums = Array.from({ length: 300 }, (_, i) => `%v${i + 1} = arith.addi %v${i}, %k : i8`);
+  const source = `func.func @f(%v0: i8, %k: i8) -> i8 { ${sums.join("\n")} return %v300 : i8 }`;
+  const page = await site.open({ state: { source, pipeline: "", view: { layout: "graph" } } });
+  await page.locator(".node").first().waitFor();
+  expect(await page.locator(".edge").count()).toBe(601);
+  expect(await page.locator(".edge.faint").count()).toBeGreaterThan(200);
+});
+
 test("checking sound passes finds nothing", async () => {
   const page = await site.open({
     state: { ...simple, inputs: "[3]", view: { panel: "problems" } },

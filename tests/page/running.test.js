@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { button, openExample, screenshot, textbox, textWith, usePage } from "../support/browser.js";
 import { ADD_ZERO, ENDLESS, squares } from "../support/programs.js";
 
@@ -59,6 +60,22 @@ test("a run shows progress, and can be cancelled", async () => {
   await screenshot(page, "progress");
   await button(page, "Cancel").click();
   expect(await textWith(page.getByLabel("Results"), "Cancelled.")).not.toContain("Decrypted");
+});
+
+test("a long input is edited, and a long result is marked as cut and downloaded whole", async () => {
+  const type = "tensor<30000xi8>";
+  const source = `func.func @main(%x: ${type}) -> ${type} { return %x : ${type} }`;
+  const page = await site.open({ state: { source, mode: "clear", view: { panel: "run" } } });
+  await page.getByRole("textbox", { name: /%x/ }).press("Control+End");
+  for (const key of ["Backspace", "Backspace", "7", "]"]) await page.keyboard.press(key);
+  await button(page, "Run").click();
+  expect(await page.locator("output").textContent()).toMatch(/^\[0, 0, .*…$/);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    button(page, "Download Clear result 1").click(),
+  ]);
+  const whole = JSON.parse(readFileSync(await download.path(), "utf8"));
+  expect(whole).toEqual(Array(30_000).fill(0).with(-1, 7));
 });
 
 test("a comma in one field does not spill into the next argument", async () => {

@@ -30,5 +30,6 @@ export function decodeOutput(value: unknown): Output {
 /** Values as text that `inputs` accepts: `[[1, 2], 3]`. */
 export function formatValues(values: Input | Output): string {
   if (Array.isArray(values)) return `[${values.map(formatValues).join(", ")}]`;
-  return typeof values === "bigint" ? String(values) : JSON.stringify(values, portable);
+  const isPlain = typeof values === "bigint" || (Number.isFinite(values) && !Object.is(values, -0));
+  return isPlain ? String(values) : JSON.stringify(values, portable);
 }

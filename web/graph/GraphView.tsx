@@ -1,37 +1,13 @@
 import { useSignal } from "@preact/signals";
-import { wrap } from "comlink";
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { Icon } from "../shell/Icon.js";
-import { moment, recording } from "../state/pipeline.js";
-import { resource } from "../state/resource.js";
 import { show, shown } from "../state/work.js";
-import type { Box, Drawing, draw } from "./layout.js";
+import { drawing } from "./drawing.js";
+import type { Box } from "./layout.js";
 
 /** A wide drawing shrinks to fit, but no further than its text can be read. */
 const SMALLEST_FIT = 0.65;
-
-/** A large layout takes seconds, so each has a worker of its own that can be ended. */
-function drawInWorker(
-  nodes: Parameters<typeof draw>[0],
-  superseded: AbortSignal,
-): Promise<Drawing> {
-  superseded.throwIfAborted();
-  const worker = new Worker(new URL("./worker.ts", import.meta.url), { type: "module" });
-  return new Promise<Drawing>((resolve, reject) => {
-    superseded.addEventListener("abort", reject);
-    wrap<typeof draw>(worker)(nodes).then(resolve, reject);
-  }).finally(() => worker.terminate());
-}
-
-const drawing = resource(() => {
-  const [inspection, at, name] = [recording.value, moment.value, shown.function];
-  if (!inspection) return undefined;
-  return async (superseded) => {
-    const graph = await inspection.graph(at, { function: name });
-    return { ...graph, ...(await drawInWorker(graph.nodes, superseded)) };
-  };
-});
 
 function Shape({ box }: { box: Box }): JSX.Element {
   const { id, x, y, width, height, label, detail } = box;
@@ -103,13 +79,10 @@ export function GraphView(): JSX.Element {
             <path d="M0 0L8 4L0 8z" />
           </marker>
           {boxes.map((box) => box.isFrame && <Shape key={`frame ${box.id}`} box={box} />)}
-          {edges.map(({ from, to, path }) => (
-            <path
-              key={`${from} ${to}`}
-              d={path}
-              class={from === shown.op || to === shown.op ? "edge selected" : "edge"}
-            />
-          ))}
+          {edges.map(({ from, to, path, routed }) => {
+            const weight = [from, to].includes(shown.op) ? "selected" : routed ? "" : "faint";
+            return <path key={`${from} ${to}`} d={path} class={`edge ${weight}`} />;
+          })}
           {boxes.map((box) => !box.isFrame && <Shape key={box.id} box={box} />)}
         </svg>
       </div>

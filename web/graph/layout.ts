@@ -1,6 +1,7 @@
 /** Places a function's nodes. Runs in a worker. */
 import { graphlib, layout } from "@dagrejs/dagre";
 import type { GraphNode } from "toroscope";
+import { type Edge, edgesOf, tooLongToRoute } from "./edges.js";
 
 export interface Box extends GraphNode {
   x: number;
@@ -17,11 +18,13 @@ export interface Drawing {
   width: number;
   height: number;
   boxes: Box[];
-  edges: { from: number; to: number; path: string }[];
+  edges: (Edge & { path: string; routed: boolean })[];
 }
 
 const CHARACTER_WIDTH = 7.3;
 const MAX_DETAIL = 34;
+const MAX_FINELY_RANKED = 200;
+const MARGIN = 20;
 
 function captionOf({ name, value, type = "", inputs }: GraphNode) {
   const label = name === "argument" && value ? `%${value}` : name;
@@ -41,13 +44,22 @@ function curveThrough(points: { x: number; y: number }[]): string {
     .join(" ");
 }
 
+/** From the right side of one box to that of another, behind whatever lies between. */
+function arcBetween(from: Box, to: Box): string {
+  const [start, end] = [from.x + from.width / 2, to.x + to.width / 2];
+  const bend = Math.max(start, end) + MARGIN;
+  return `M${start},${from.y} C${bend},${from.y} ${bend},${to.y} ${end},${to.y}`;
+}
+
 export function draw(all: GraphNode[]): Drawing {
   // Loop bounds and indices would double the drawing and say little of how data flows.
   const nodes = all.filter(({ constant, type }) => !(constant && type === "index"));
   const holders = new Set(nodes.map(({ parent }) => parent));
   const graph = new graphlib.Graph({ compound: true });
+  // The default ranker draws a little tighter, in quadratic time.
+  const ranker = nodes.length > MAX_FINELY_RANKED ? "tight-tree" : "network-simplex";
   graph
-    .setGraph({ nodesep: 22, ranksep: 30, marginx: 20, marginy: 20 })
+    .setGraph({ ranker, nodesep: 22, ranksep: 30, marginx: MARGIN, marginy: MARGIN })
     .setDefaultEdgeLabel(() => ({}));
   for (const node of nodes) {
     graph.setNode(`${node.id}`, { ...node, ...captionOf(node), isFrame: false });
@@ -57,22 +69,22 @@ export function draw(all: GraphNode[]): Drawing {
     }
     if (node.parent) graph.setParent(outermost, `frame ${node.parent}`);
   }
-  for (const { id, inputs, parent, name } of nodes) {
-    // A region's values leave through its op, which so stands at the foot of its frame.
-    const leaves = parent && /yield|condition|in_parallel/.test(name);
-    if (leaves) graph.setEdge(`${id}`, `${parent}`);
-    for (const input of inputs) if (graph.hasNode(`${input}`)) graph.setEdge(`${input}`, `${id}`);
-  }
+  const edges = edgesOf(nodes);
+  const unrouted = tooLongToRoute(edges);
+  for (const edge of edges) if (!unrouted.has(edge)) graph.setEdge(`${edge.from}`, `${edge.to}`);
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
   return {
     width: Math.max(width, 0),
     height: Math.max(height, 0),
     boxes: graph.nodes().map((id) => graph.node(id) as Box),
-    edges: graph.edges().map((edge) => ({
-      from: Number(edge.v),
-      to: Number(edge.w),
-      path: curveThrough(graph.edge(edge).points),
-    })),
+    edges: edges.map((edge) => {
+      const [from, to] = [`${edge.from}`, `${edge.to}`];
+      const routed = !unrouted.has(edge);
+      const path = routed
+        ? curveThrough(graph.edge(from, to).points)
+        : arcBetween(graph.node(from) as Box, graph.node(to) as Box);
+      return { ...edge, path, routed };
+    }),
   };
 }

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
+import { drawing } from "../graph/drawing.js";
 import { GraphView } from "../graph/GraphView.js";
 import { DiagnosticList } from "../panels/Diagnostics.js";
-import { PipelineEditor } from "../passes/PipelineEditor.js";
 import { Choice } from "../shell/controls.js";
 import { download } from "../shell/files.js";
 import { Icon } from "../shell/Icon.js";
@@ -10,7 +10,6 @@ import { openDocument } from "../state/history.js";
 import { alertOf } from "../state/notices.js";
 import {
   diagnostics,
-  diagnosticsOf,
   moment,
   otherRecording,
   pass,
@@ -19,6 +18,7 @@ import {
   stage,
 } from "../state/pipeline.js";
 import { currentState, document, show, shown } from "../state/work.js";
+import { Comparison } from "./Comparison.js";
 import { ListingView } from "./ListingView.js";
 import { listing } from "./listing.js";
 import { Stepper } from "./Stepper.js";
@@ -47,25 +47,6 @@ async function startFromHere(): Promise<void> {
   });
 }
 
-function Comparison(): JSX.Element {
-  return (
-    <div class="subbar comparison">
-      <span>
-        The end of your pipeline <span class="loss">(−)</span> against that of{" "}
-        <span class="gain">(+)</span>
-      </span>
-      <PipelineEditor
-        label="Pipeline to compare with"
-        text={shown.otherPipeline}
-        source="pipeline"
-        diagnostics={diagnosticsOf(otherRecording)}
-        onEdit={(otherPipeline) => show({ otherPipeline })}
-      />
-      <Icon name="close" label="Stop comparing" onClick={() => show({ comparing: false })} />
-    </div>
-  );
-}
-
 function Body(): JSX.Element {
   if (recording.error) {
     const stopped = diagnostics.value[0]?.code === "engine";
@@ -86,8 +67,9 @@ function Body(): JSX.Element {
 export function IrPane(): JSX.Element {
   const doc = reference.value.passes.find(({ name }) => name === pass.value?.name)?.doc;
   const title = shown.comparing ? "Two pipelines" : (pass.value?.name ?? "Source, as parsed");
+  const busy = [recording, otherRecording, listing, drawing].some(({ loading }) => loading);
   return (
-    <section class="pane ir-pane" aria-label="IR" aria-busy={recording.loading || listing.loading}>
+    <section class="pane ir-pane" aria-label="IR" aria-busy={busy}>
       <div class="toolbar">
         <h2 title={doc}>{title}</h2>
         {pass.value?.failed && !shown.comparing && <span class="badge error">failed here</span>}

@@ -1,17 +1,19 @@
 /** The rows that the IR view shows for the current selection. */
-import { wrap } from "comlink";
 import type { Inspection, Moment } from "toroscope";
 import { moment, otherRecording, recording } from "../state/pipeline.js";
 import { resource } from "../state/resource.js";
 import { shown } from "../state/work.js";
+import { workerFunction } from "../state/worker.js";
 import type { align } from "./align.js";
 
 /** Longer constants are elided on screen. Downloads keep them. */
 const ELEMENT_LIMIT = 1024;
 
-const aligner = wrap<typeof align>(
-  new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
+const aligner = workerFunction<typeof align>(
+  () => new Worker(new URL("./worker.ts", import.meta.url), { type: "module" }),
 );
+// It loads while the compiler does.
+aligner.start();
 
 type Version = [Inspection, Moment];
 
@@ -36,10 +38,14 @@ function versions(): [Version | undefined, Version] | undefined {
 export const listing = resource(() => {
   const [before, after] = versions() ?? [];
   const split = shown.layout === "split" && before !== undefined;
+  const { comparing } = shown;
   if (!after) return undefined;
   const print = ([inspection, at]: Version) => inspection.view(at, { elementLimit: ELEMENT_LIMIT });
   return async () => {
     const [earlier, later] = await Promise.all([before && print(before), print(after)]);
-    return { ...(await aligner(earlier, later, split)), place: JSON.stringify([after[1], split]) };
+    const rows = await aligner.call([earlier, later, split]);
+    // The panels know the ops of the first pipeline only, and the same ids name others in the second.
+    if (comparing) for (const { ops } of rows.columns) ops.fill(0);
+    return { ...rows, place: JSON.stringify([after[1], split]) };
   };
 });

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { Diagnostic } from "toroscope";
+import { More } from "../shell/controls.js";
 import { alertOf, pane } from "../state/notices.js";
 import { goToOp, recording } from "../state/pipeline.js";
 import { PlaceLink } from "./links.js";
@@ -40,9 +41,7 @@ export function DiagnosticList({ diagnostics }: { diagnostics: Diagnostic[] }): 
       {diagnostics.slice(0, MAX_SHOWN).map((diagnostic, i) => (
         <Entry key={i} diagnostic={diagnostic} />
       ))}
-      {diagnostics.length > MAX_SHOWN && (
-        <li class="muted">and {diagnostics.length - MAX_SHOWN} more</li>
-      )}
+      <More count={diagnostics.length - MAX_SHOWN} />
     </ul>
   );
 }

@@ -3,6 +3,7 @@
 import type { JSX } from "preact";
 import type { Descent } from "toroscope";
 import { irTopics } from "../editor/help.js";
+import { More } from "../shell/controls.js";
 import { Prose } from "../shell/Prose.js";
 import { ancestry, moment, pass, recording, stage } from "../state/pipeline.js";
 import { resource } from "../state/resource.js";
@@ -11,6 +12,7 @@ import { AttemptTree } from "./AttemptTree.js";
 import { OpLink, PlaceLink, StepLink } from "./links.js";
 
 const MAX_REWRITES = 40;
+const MAX_PATTERNS = 100;
 
 const attempts = resource(() => {
   const [inspection, at, op] = [recording.value, stage.value, shown.op];
@@ -28,12 +30,15 @@ const explanations = resource(() => {
 });
 
 function YourPatterns(): JSX.Element | null {
-  if (!explanations.value?.length) return null;
+  const all = explanations.value;
+  if (!all?.length) return null;
+  const matchesFirst = all.toSorted((a, b) => Number(b.applies) - Number(a.applies));
+  const listed = all.length > MAX_PATTERNS ? matchesFirst.slice(0, MAX_PATTERNS) : all;
   return (
     <>
       <h3>Your patterns on it</h3>
       <ul class="tree" aria-label="Your patterns">
-        {explanations.value.map(({ pattern, definedAt, applies, reason, reasonAt }, i) => (
+        {listed.map(({ pattern, definedAt, applies, reason, reasonAt }, i) => (
           <li key={i}>
             <code>{pattern}</code>
             <span class={applies ? "badge applied" : "badge"}>
@@ -43,6 +48,7 @@ function YourPatterns(): JSX.Element | null {
             <PlaceLink place={reasonAt ?? definedAt} />
           </li>
         ))}
+        <More count={all.length - MAX_PATTERNS} />
       </ul>
     </>
   );
@@ -66,6 +72,7 @@ function Lineage({ descents, end }: { descents: Descent[]; end: "from" | "to" })
           )}
         </li>
       ))}
+      <More count={byRewrite.size - MAX_REWRITES} />
     </ol>
   );
 }

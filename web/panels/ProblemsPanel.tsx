@@ -2,6 +2,7 @@ import { effect, signal } from "@preact/signals";
 import type { JSX } from "preact";
 import { type Answer, type Check, formatValues, type Inspection } from "toroscope";
 import { inputText } from "../run/inputs.js";
+import { shortened } from "../shell/format.js";
 import { diagnostics, goTo, passes, recording } from "../state/pipeline.js";
 import { wholeWork, work } from "../state/work.js";
 import { DiagnosticList } from "./Diagnostics.js";
@@ -20,7 +21,8 @@ async function checkPasses(of: Inspection): Promise<void> {
   const running = new AbortController();
   latest.value = { running };
   try {
-    const options = { entry: work.entry, inputs: await inputText(), signal: running.signal };
+    const { signal } = running;
+    const options = { entry: work.entry, inputs: await inputText(signal), signal };
     latest.value = { check: await of.check(options) };
   } catch (error) {
     latest.value = running.signal.aborted ? {} : { error: error as Error };
@@ -28,7 +30,7 @@ async function checkPasses(of: Inspection): Promise<void> {
 }
 
 const answerText = ({ outputs, message = "" }: Answer): string =>
-  outputs ? formatValues(outputs).slice(0, 300) : message;
+  outputs ? shortened(formatValues(outputs), 300) : message;
 
 function Verdict({ check: { culprit, stages } }: { check: Check }): JSX.Element {
   const first = stages.find(({ verdict }) => verdict === "same");

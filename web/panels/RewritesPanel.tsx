@@ -25,9 +25,10 @@ const steps = resource(() => {
 });
 
 const chosenPage = signal({ stage: 0, first: 0 });
-const firstAttempt = computed(() =>
-  chosenPage.value.stage === stage.value ? chosenPage.value.first : 0,
-);
+const firstAttempt = computed(() => {
+  const { stage: at, first } = chosenPage.value;
+  return at === stage.value && first < (pass.value?.attemptCount ?? 0) ? first : 0;
+});
 const showsLegal = signal(false);
 const attempts = resource(() => {
   const [inspection, at, first] = [recording.value, stage.value, firstAttempt.value];

@@ -7,14 +7,14 @@ const extensions = [
   EditorView.lineWrapping,
   completion(topicsInPipeline),
   hoverHelp(topicsInPipeline),
-  placeholder("canonicalize,cse"),
+  placeholder("No passes"),
 ];
 
 export function PipelineEditor(
   props: Omit<ComponentProps<typeof TextEditor>, "extensions">,
 ): JSX.Element {
   return (
-    <div class="pipeline-editor">
+    <div class="field">
       <TextEditor {...props} extensions={extensions} />
     </div>
   );

@@ -1,12 +1,16 @@
+import { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useMemo, useRef } from "preact/hooks";
 import type { Port } from "toroscope";
+import { TextEditor } from "../editor/TextEditor.js";
 import { Choice } from "../shell/controls.js";
-import { edit, show, shown, work } from "../state/work.js";
+import { document, edit, show, shown, work } from "../state/work.js";
 import { inputFields, joinInputs, randomValue, signature } from "./inputs.js";
 import { TensorImage } from "./TensorImage.js";
 
 const MODES = { encrypted: "Encrypted", simulate: "Simulated", clear: "Clear" };
+/** A text area lays out all that it holds at each key, and an editor only what shows. */
+const MAX_TEXT_AREA = 20_000;
 
 function parsed(text: string): unknown {
   try {
@@ -19,8 +23,14 @@ function parsed(text: string): unknown {
 function Argument(props: { port: Port; text: string; onEdit(text: string): void }): JSX.Element {
   const { port, text, onEdit } = props;
   const name = `%${port.name.replace(/^%/, "")}`;
+  const { images } = shown;
+  const value = useMemo(() => images && parsed(text), [images, text]);
+  // It stays an editor once it is one, so that the cursor is not lost in the middle of an edit.
+  const isLong = useRef(false);
+  isLong.current ||= text.length > MAX_TEXT_AREA;
   return (
     <div class="argument">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is one of the two below. */}
       <label>
         <span class="clipped">
           <code>{name}</code>{" "}
@@ -29,27 +39,42 @@ function Argument(props: { port: Port; text: string; onEdit(text: string): void 
             {port.encrypted && `, ${port.min} to ${port.max}`}
           </span>
         </span>
-        <textarea
-          rows={Math.min(Math.ceil(text.length / 40), 5) || 1}
-          spellcheck={false}
-          value={text}
-          onInput={(event) => onEdit(event.currentTarget.value)}
-        />
+        {isLong.current ? (
+          <div class="field long">
+            <TextEditor
+              label={name}
+              text={text}
+              extensions={EditorView.lineWrapping}
+              onEdit={onEdit}
+            />
+          </div>
+        ) : (
+          <textarea
+            rows={Math.min(Math.ceil(text.length / 40), 5) || 1}
+            spellcheck={false}
+            value={text}
+            onInput={(event) => onEdit(event.currentTarget.value)}
+          />
+        )}
       </label>
-      {shown.images && <TensorImage value={parsed(text)} label={`${name} as an image`} />}
+      {images && <TensorImage value={value} label={`${name} as an image`} />}
     </div>
   );
 }
 
 function Arguments({ ports }: { ports: Port[] }): JSX.Element {
   // While a bracket is open the joined text cannot be split back, so the fields are remembered.
-  const typed = useRef<string[]>([]);
-  const remembered =
-    typed.current.length === ports.length && joinInputs(typed.current) === work.inputs;
-  const fields = remembered ? typed.current : inputFields(ports, work.inputs);
+  const typed = useRef({ inputs: "", fields: [] as string[] });
+  const { inputs } = work;
+  const fields = useMemo(() => {
+    const remembered =
+      typed.current.fields.length === ports.length && typed.current.inputs === inputs;
+    return remembered ? typed.current.fields : inputFields(ports, inputs);
+  }, [ports, inputs]);
   function change(index: number, text: string): void {
-    typed.current = fields.with(index, text);
-    edit({ inputs: joinInputs(typed.current) });
+    const next = fields.with(index, text);
+    typed.current = { inputs: joinInputs(next), fields: next };
+    edit({ inputs: typed.current.inputs });
   }
   if (ports.length === 0) return <p class="muted">This function takes no arguments.</p>;
   return (
@@ -101,7 +126,11 @@ export function InputForm(): JSX.Element {
           as images
         </label>
       </h3>
-      {signature.value ? <Arguments ports={ports} /> : signature.error && <RawInputs />}
+      {signature.value ? (
+        <Arguments key={document.value.id} ports={ports} />
+      ) : (
+        signature.error && <RawInputs />
+      )}
       <div class="row">
         <Choice
           label="Mode"

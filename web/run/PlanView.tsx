@@ -1,7 +1,8 @@
 import type { JSX } from "preact";
-import type { Plan, ToroscopeError } from "toroscope";
+import type { Plan } from "toroscope";
 import { DiagnosticList } from "../panels/Diagnostics.js";
 import { bytes, chance, duration } from "../shell/format.js";
+import { diagnosticsOf } from "../state/pipeline.js";
 import { work } from "../state/work.js";
 import { plan } from "./run.js";
 
@@ -63,17 +64,15 @@ function Figures({ of }: { of: Plan }): JSX.Element {
 }
 
 export function PlanView(): JSX.Element {
-  const errors = (plan.error as ToroscopeError | undefined)?.diagnostics.filter(
-    ({ severity }) => severity === "error",
-  );
+  const errors = diagnosticsOf(plan).filter(({ severity }) => severity === "error");
   return (
-    <section aria-label="Plan">
+    <section aria-label="Plan" aria-busy={plan.loading}>
       <h3>What it takes</h3>
       {work.mode === "clear" && (
         <p class="muted">The source runs as it stands: no passes, keys or noise.</p>
       )}
       {work.mode !== "clear" && plan.value && <Figures of={plan.value} />}
-      {errors && <DiagnosticList diagnostics={errors} />}
+      {errors.length > 0 && <DiagnosticList diagnostics={errors} />}
     </section>
   );
 }

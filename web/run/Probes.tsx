@@ -76,18 +76,24 @@ function Row({ probe, source }: { probe: Probe; source?: Probe }): JSX.Element {
   );
 }
 
-export function Probes({ probes, clear }: { probes: Probe[]; clear: Probe[] }): JSX.Element {
+export function Probes(props: { title: string; probes: Probe[]; clear: Probe[] }): JSX.Element {
+  const { title, probes, clear } = props;
   const sourceOps = resultProbes(clear);
   const rows = [...resultProbes(probes)].sort(
     ([, a], [, b]) => a.line - b.line || a.column - b.column,
   );
   return (
     <table class="probes">
+      {rows.length > MAX_ROWS && (
+        <caption class="muted">
+          The first {MAX_ROWS} of {rows.length} ops
+        </caption>
+      )}
       <thead>
         <tr>
           <th>Op</th>
           <th>Clear</th>
-          <th>Decrypted</th>
+          <th>{title}</th>
           <th>Noise</th>
           <th>
             <span class="key used">noise</span> <span class="key room">budget</span>{" "}

@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
-import { formatValues, type Output, type RunResult } from "toroscope";
+import type { RunResult } from "toroscope";
 import { DiagnosticList } from "../panels/Diagnostics.js";
 import { duration, plural } from "../shell/format.js";
-import { shown, wholeWork } from "../state/work.js";
+import { diagnosticsOf } from "../state/pipeline.js";
+import { wholeWork } from "../state/work.js";
 import { InputForm } from "./InputForm.js";
 import { PlanView } from "./PlanView.js";
 import { Probes } from "./Probes.js";
-import { type Outcome, outcome, progress, running } from "./run.js";
-import { TensorImage } from "./TensorImage.js";
+import { type Finished, type Outcome, outcome, progress, running } from "./run.js";
 import { Timeline } from "./Timeline.js";
+import { LongText, Values } from "./Values.js";
 
 const PHASES = {
   compile: "Compiling",
@@ -17,7 +18,6 @@ const PHASES = {
   evaluate: "Evaluating",
   decrypt: "Decrypting",
 };
-const MAX_SHOWN_CHARACTERS = 20_000;
 
 function Progress(): JSX.Element {
   const { phase, done = 0, total = 0 } = progress.value ?? {};
@@ -26,26 +26,6 @@ function Progress(): JSX.Element {
       {phase ? PHASES[phase] : "Running"}…
       <progress max={total || 1} value={total ? done : undefined} />
     </label>
-  );
-}
-
-function Values({ title, outputs }: { title: string; outputs: Output[] }): JSX.Element {
-  return (
-    <>
-      <dt>{title}</dt>
-      <dd>
-        {outputs.map((value, i) => (
-          <div key={i} class="result">
-            <output aria-label={`${title} result ${i + 1}`}>
-              {formatValues(value).slice(0, MAX_SHOWN_CHARACTERS)}
-            </output>
-            {shown.images && (
-              <TensorImage value={value} label={`${title} result ${i + 1} as an image`} />
-            )}
-          </div>
-        ))}
-      </dd>
-    </>
   );
 }
 
@@ -61,15 +41,16 @@ function Summary({ result: { stats }, mode }: { result: RunResult; mode: string 
   );
 }
 
-function Result({ of, result, clear }: Outcome & { result: RunResult }): JSX.Element {
-  const { outputs, trace, probes = [], timeline = [], stats } = result;
-  const agrees = clear && formatValues(clear.outputs) === formatValues(outputs);
+function Result({ of, result, clear }: Outcome & { result: Finished }): JSX.Element {
+  const { texts, trace, probes = [], timeline = [], stats } = result;
+  const agrees =
+    clear?.texts.length === texts.length && clear.texts.every((text, i) => text === texts[i]);
   const title = { encrypted: "Decrypted", simulate: "Simulated", clear: "Clear" }[of.mode];
   return (
     <>
       <dl class="facts-list">
-        <Values title={title} outputs={outputs} />
-        {clear && <Values title="Clear" outputs={clear.outputs} />}
+        <Values title={title} of={result} />
+        {clear && <Values title="Clear" of={clear} />}
       </dl>
       {clear && (
         <p class={agrees ? "good" : "fault"}>
@@ -77,12 +58,20 @@ function Result({ of, result, clear }: Outcome & { result: RunResult }): JSX.Ele
         </p>
       )}
       <Summary result={result} mode={of.mode} />
-      {trace && <pre class="excerpt">{trace.slice(0, MAX_SHOWN_CHARACTERS)}</pre>}
+      {trace && (
+        <div class="result excerpt">
+          <LongText label="Trace" file="trace.txt" text={trace} />
+        </div>
+      )}
       <DiagnosticList diagnostics={result.diagnostics} />
       {probes.some(({ samples }) => samples.length > 0) && (
         <details>
           <summary>Values and noise, op by op</summary>
-          <Probes probes={probes} clear={clear?.probes ?? (of.mode === "clear" ? probes : [])} />
+          <Probes
+            title={title}
+            probes={probes}
+            clear={clear?.probes ?? (of.mode === "clear" ? probes : [])}
+          />
         </details>
       )}
       {timeline.length > 0 && (
@@ -101,7 +90,7 @@ function Latest(): JSX.Element {
   const { result, error } = outcome.value;
   if (result) return <Result {...outcome.value} result={result} />;
   if (error?.name === "AbortError") return <p class="muted">Cancelled.</p>;
-  return <DiagnosticList diagnostics={error?.diagnostics ?? []} />;
+  return <DiagnosticList diagnostics={diagnosticsOf({ error })} />;
 }
 
 export function RunPanel(): JSX.Element {

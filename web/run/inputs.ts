@@ -8,20 +8,21 @@ const DYNAMIC_SIZE = 4;
 /** Past this a text field is no way to give a tensor. */
 const MAX_FILLED_ELEMENTS = 250_000;
 
-function readSignature(): () => Promise<Signature> {
+function readSignature(): (signal: AbortSignal) => Promise<Signature> {
   const { source, entry } = work;
   const options = { allowUnregisteredDialects: work.allowUnregisteredDialects, entry };
-  return async () => (await compiler()).signature(source, options);
+  return async (signal) => (await compiler()).signature(source, { ...options, signal });
 }
 
 export const signature = resource(readSignature);
 
 /** The text of each top-level item, so that digits past 2^53 and half-typed values stay as they are. */
-export function splitInputs(text: string): string[] {
+function splitInputs(text: string): string[] {
   const inside = text.trim().replace(/^\[|\]$/g, "");
   const items: string[] = [];
   let [depth, start] = [0, 0];
-  for (const { 0: mark, index } of `${inside},`.matchAll(/[[\],]/g)) {
+  for (let index = 0; index <= inside.length; index++) {
+    const mark = inside[index];
     depth += mark === "[" ? 1 : mark === "]" ? -1 : 0;
     if (index < inside.length && (mark !== "," || depth > 0)) continue;
     items.push(inside.slice(start, index).trim());
@@ -52,10 +53,8 @@ export function randomValue(port: Port): string {
   // A wide clear integer is usually an index, a bound or a factor, and small ones are useful.
   const small = !port.encrypted && port.width > 8;
   const [min, max] = small ? [0n, 3n] : [BigInt(port.min), BigInt(port.max)];
-  return filled(
-    port,
-    () => min + ((crypto.getRandomValues(new BigUint64Array(1))[0] ?? 0n) % (max - min + 1n)),
-  );
+  const choices = Number(max - min + 1n);
+  return filled(port, () => min + BigInt(Math.floor(Math.random() * choices)));
 }
 
 /** One text for each argument: the user's, or zeros where there is none. */
@@ -65,10 +64,10 @@ export function inputFields(ports: Port[], inputs: string): string[] {
 }
 
 /** What a run is given. A source with no signature of its own gets the text as it stands. */
-export async function inputText(): Promise<string> {
+export async function inputText(signal: AbortSignal): Promise<string> {
   const { inputs } = work;
-  return readSignature()().then(
+  return readSignature()(signal).then(
     (entry) => joinInputs(inputFields(entry.arguments, inputs)),
-    () => inputs,
+    (error: Error) => (signal.aborted ? Promise.reject(error) : inputs),
   );
 }

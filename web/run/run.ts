@@ -1,6 +1,6 @@
 /** Starts and cancels runs, and holds the latest one. */
 import { computed, signal } from "@preact/signals";
-import type { PlanOptions, Progress, RunResult, ToroscopeError } from "toroscope";
+import { formatValues, type PlanOptions, type Progress, type RunResult } from "toroscope";
 import { runner } from "../state/engines.js";
 import { pane } from "../state/notices.js";
 import { pipelineOptions } from "../state/pipeline.js";
@@ -8,13 +8,21 @@ import { resource } from "../state/resource.js";
 import { document, show, type Work, wholeWork, work } from "../state/work.js";
 import { inputText } from "./inputs.js";
 
+/** A result, with each of its outputs as text. */
+export type Finished = RunResult & { texts: string[] };
+
+const withTexts = (result: RunResult): Finished => ({
+  ...result,
+  texts: result.outputs.map(formatValues),
+});
+
 export interface Outcome {
   document: string;
   of: Work;
-  result?: RunResult;
+  result?: Finished;
   /** The same source without encryption, unless it cannot run as it stands. */
-  clear?: RunResult;
-  error?: ToroscopeError;
+  clear?: Finished;
+  error?: Error;
 }
 
 export const running = signal<AbortController | undefined>(undefined);
@@ -24,7 +32,7 @@ export const outcome = computed(() =>
   latest.value?.document === document.value.id ? latest.value : undefined,
 );
 
-export function planOptions(): PlanOptions {
+function planOptions(): PlanOptions {
   return { ...pipelineOptions(), mode: work.mode, entry: work.entry, seed: work.seed || undefined };
 }
 
@@ -32,11 +40,7 @@ export const plan = resource(() => {
   const [source, options] = [work.source, planOptions()];
   // Asked again after each run, which leaves its keys at hand.
   void outcome.value;
-  // The engine would only answer once the run is over, and the answer would then be stale.
-  return async (superseded) => {
-    const engine = await runner();
-    return engine.plan(source, { ...options, signal: running.peek() ? undefined : superseded });
-  };
+  return async (signal) => (await runner()).plan(source, { ...options, signal });
 });
 
 export async function startRun(): Promise<void> {
@@ -48,7 +52,7 @@ export async function startRun(): Promise<void> {
   show({ panel: "run" });
   pane.value = "details";
   try {
-    const [engine, inputs] = await Promise.all([runner(), inputText()]);
+    const [engine, inputs] = await Promise.all([runner(), inputText(controller.signal)]);
     const options = { ...given, inputs, probes: true, signal: controller.signal };
     const onProgress = (now: Progress): void => {
       progress.value = now;
@@ -58,9 +62,9 @@ export async function startRun(): Promise<void> {
       options.mode === "clear"
         ? undefined
         : await engine.run(subject.of.source, { ...options, mode: "clear" }).catch(() => undefined);
-    latest.value = { ...subject, result, clear };
+    latest.value = { ...subject, result: withTexts(result), clear: clear && withTexts(clear) };
   } catch (error) {
-    latest.value = { ...subject, error: error as ToroscopeError };
+    latest.value = { ...subject, error: error as Error };
   }
   running.value = progress.value = undefined;
 }

@@ -9,6 +9,7 @@ import { currentState, wholeWork, work } from "../state/work.js";
 import { Choice, Dialog } from "./controls.js";
 import { commandLine, jestTest } from "./exports.js";
 import { download } from "./files.js";
+import { shortened } from "./format.js";
 
 const FORMS = {
   link: {
@@ -34,7 +35,9 @@ const FORMS = {
   },
 };
 /** A text area that holds more stalls the page; copying and downloading still get it all. */
-const MAX_PREVIEW = 100_000;
+const MAX_PREVIEW = 20_000;
+/** The longest address that Firefox opens; Chromium opens twice that. */
+const MAX_ADDRESS = 2 ** 20;
 
 export const sharedForm = signal<keyof typeof FORMS | undefined>(undefined);
 
@@ -43,7 +46,7 @@ const exported = resource(() => {
   if (!form) return undefined;
   async function produce(superseded: AbortSignal): Promise<string> {
     if (form === "link") return pageAddress() + (await encodeLink(state));
-    const complete = { ...given, inputs: await inputText() };
+    const complete = { ...given, inputs: await inputText(superseded) };
     return form === "opt" || form === "run"
       ? commandLine(complete, form)
       : jestTest(await compiler(), { ...complete, signal: superseded });
@@ -63,7 +66,7 @@ export function ShareDialog({ form }: { form: keyof typeof FORMS }): JSX.Element
       await navigator.clipboard.writeText(text);
       status.value = "Copied.";
     } catch {
-      status.value = "This browser would not copy it: select the text above.";
+      status.value = "This browser would not copy it: download it instead.";
     }
   }
   const labels = Object.fromEntries(Object.entries(FORMS).map(([key, { label }]) => [key, label]));
@@ -79,13 +82,15 @@ export function ShareDialog({ form }: { form: keyof typeof FORMS }): JSX.Element
       {work.seed && (
         <p class="caution">It includes the seed, from which anyone can make the same keys.</p>
       )}
+      {form === "link" && text.length > MAX_ADDRESS && (
+        <p class="caution">A browser may refuse so long a link. Send the source as a file.</p>
+      )}
       <textarea
-        class="export"
         aria-label={FORMS[form].label}
         readOnly
         placeholder="Preparing…"
         rows={form === "link" ? 5 : 16}
-        value={exported.error?.message ?? text.slice(0, MAX_PREVIEW)}
+        value={exported.error?.message ?? shortened(text, MAX_PREVIEW)}
         onFocus={(event) => event.currentTarget.select()}
       />
       <p class="row">

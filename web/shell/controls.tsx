@@ -35,6 +35,10 @@ export const Choice = <T extends string>(props: Options<T>): JSX.Element => (
   <ButtonGroup {...props} look="choice" />
 );
 
+/** The last item of a list that is cut short. */
+export const More = ({ count }: { count: number }): JSX.Element | null =>
+  count > 0 ? <li class="muted">and {count} more</li> : null;
+
 export function Pager(props: {
   first: number;
   size: number;

@@ -19,3 +19,6 @@ export function chance(probability: number | null): string {
   if (probability === null) return "not stated";
   return probability > 2 ** -200 ? probability.toExponential(1) : "negligible";
 }
+
+export const shortened = (text: string, most: number): string =>
+  text.length > most ? `${text.slice(0, most)}…` : text;

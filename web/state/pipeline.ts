@@ -36,7 +36,9 @@ export const moment = computed(
   (): Moment => ({ stage: stage.value, step: step.value || undefined }),
 );
 
-export function diagnosticsOf(from: Resource<{ diagnostics: Diagnostic[] }>): Diagnostic[] {
+export function diagnosticsOf(
+  from: Partial<Resource<{ diagnostics: Diagnostic[] }>>,
+): Diagnostic[] {
   return from.value?.diagnostics ?? (from.error as ToroscopeError | undefined)?.diagnostics ?? [];
 }
 
