@@ -1,5 +1,5 @@
 // What is shown must belong to what is selected, or say that it does not.
-import { button, passRow, textbox, textWith, usePage } from "../support/browser.js";
+import { button, openExample, passRow, textbox, textWith, usePage } from "../support/browser.js";
 import { ADD_ZERO, ENDLESS, squares } from "../support/programs.js";
 
 const site = usePage();
@@ -34,6 +34,27 @@ test("the plan is marked as busy while a run keeps it from following an edit", a
   await page.locator("[aria-label=Plan][aria-busy=true]").waitFor();
   await button(page, "Cancel").click();
   await textWith(page.locator("[aria-label=Plan][aria-busy=false]"), "Bootstraps3Keys");
+});
+
+test("a run says so if it is another document's", async () => {
+  const page = await site.open({ state: { source: ENDLESS, pipeline: "", mode: "clear" } });
+  await button(page, "Run").click();
+  await openExample(page, "Game of Life");
+  expect(await textWith(page.getByLabel("Results"), "another")).toContain("“Shared link”");
+});
+
+test("the address never holds the document before", async () => {
+  const page = await site.open({ state: { source: ADD_ZERO } });
+  await page.getByTitle("Examples and your work").click();
+  const addresses = await page.locator(".card", { hasText: "Game of Life" }).evaluate((card) => {
+    const before = location.hash;
+    card.click();
+    return [before, location.hash];
+  });
+  expect(addresses[1]).not.toBe(addresses[0]);
+  await page.waitForFunction(() => location.hash);
+  await page.reload();
+  expect(await textWith(textbox(page, "Source"), "func.func")).toContain("Conway");
 });
 
 test("a run that waits behind a check can be cancelled", async () => {

@@ -3,7 +3,7 @@ import type { RunResult } from "toroscope";
 import { DiagnosticList } from "../panels/Diagnostics.js";
 import { duration, plural } from "../shell/format.js";
 import { diagnosticsOf } from "../state/pipeline.js";
-import { wholeWork } from "../state/work.js";
+import { type Document, document, wholeWork } from "../state/work.js";
 import { InputForm } from "./InputForm.js";
 import { PlanView } from "./PlanView.js";
 import { Probes } from "./Probes.js";
@@ -19,11 +19,12 @@ const PHASES = {
   decrypt: "Decrypting",
 };
 
-function Progress(): JSX.Element {
+function Progress({ of }: { of: Document }): JSX.Element {
   const { phase, done = 0, total = 0 } = progress.value ?? {};
   return (
     <label class="progress">
-      {phase ? PHASES[phase] : "Running"}…
+      {phase ? PHASES[phase] : "Running"}
+      {of.id !== document.value.id && ` another document, “${of.title}”`}…
       <progress max={total || 1} value={total ? done : undefined} />
     </label>
   );
@@ -85,7 +86,7 @@ function Result({ of, result, clear }: Outcome & { result: Finished }): JSX.Elem
 }
 
 function Latest(): JSX.Element {
-  if (running.value) return <Progress />;
+  if (running.value) return <Progress of={running.value.of} />;
   if (!outcome.value) return <p class="muted">Press Run, or Ctrl+Enter.</p>;
   const { result, error } = outcome.value;
   if (result) return <Result {...outcome.value} result={result} />;

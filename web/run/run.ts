@@ -5,7 +5,7 @@ import { runner } from "../state/engines.js";
 import { pane } from "../state/notices.js";
 import { pipelineOptions } from "../state/pipeline.js";
 import { resource } from "../state/resource.js";
-import { document, show, type Work, wholeWork, work } from "../state/work.js";
+import { type Document, document, show, type Work, wholeWork, work } from "../state/work.js";
 import { inputText } from "./inputs.js";
 
 /** A result, with each of its outputs as text. */
@@ -25,7 +25,8 @@ export interface Outcome {
   error?: Error;
 }
 
-export const running = signal<AbortController | undefined>(undefined);
+/** A run goes on while another document is open. */
+export const running = signal<{ of: Document; cancel(): void } | undefined>(undefined);
 export const progress = signal<Progress | undefined>(undefined);
 const latest = signal<Outcome | undefined>(undefined);
 export const outcome = computed(() =>
@@ -48,7 +49,7 @@ export async function startRun(): Promise<void> {
   const controller = new AbortController();
   const subject = { document: document.value.id, of: wholeWork.value };
   const given = planOptions();
-  running.value = controller;
+  running.value = { of: document.value, cancel: () => controller.abort() };
   show({ panel: "run" });
   pane.value = "details";
   try {

@@ -73,7 +73,7 @@ export function Header(): JSX.Element {
       <button
         type="button"
         class="primary run-button"
-        onClick={() => (running.value ? running.value.abort() : startRun())}
+        onClick={() => (running.value ? running.value.cancel() : startRun())}
       >
         {running.value ? "Cancel" : "Run"}
       </button>

@@ -77,8 +77,12 @@ function onChange(): void {
 function pushEntry(change: () => void): void {
   flushSave();
   history.replaceState(currentEntry(), "");
+  const { id } = document.peek();
   change();
-  history.pushState(currentEntry(), "");
+  const isSame = document.peek().id === id;
+  // Another document must not stand under this one's link, even for a moment.
+  history.pushState(currentEntry(), "", isSame ? null : pageAddress());
+  if (!isSame) void updateAddress();
 }
 
 /** Like `show`, but Back returns from it. */
