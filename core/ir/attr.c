@@ -12,15 +12,14 @@
   (ARRAY_BYTES(key, field) ? arena_copy(arena, (key)->field, ARRAY_BYTES(key, field)) : NULL)
 
 static uint32_t hash_attr(const Attr *attr) {
-  uint32_t hash = hash_word(hash_pointer(attr->kind, attr->type), attr->bits);
+  uint64_t variables = (uint64_t)attr->symbol_count << 32 | attr->dim_count;
+  uint32_t hash = hash_word(hash_pointer(attr->kind, attr->type), attr->bits | variables);
   if (attr->bytes.length)
     hash = hash_bytes(hash, attr->bytes.data, attr->bytes.length);
   for (uint32_t i = 0; attr->items && i < attr->count; i++)
     hash = hash_pointer(hash, attr->items[i]);
   for (uint32_t i = 0; attr->names && i < attr->count; i++)
     hash = hash_pointer(hash, attr->names[i]);
-  if (attr->dim_count || attr->symbol_count)
-    hash = hash_word(hash, (uint64_t)attr->dim_count << 32 | attr->symbol_count);
   for (uint32_t i = 0; attr->exprs && i < attr->count; i++)
     hash = hash_pointer(hash, attr->exprs[i]);
   for (uint32_t i = 0; attr->integers && i < attr->count; i++)

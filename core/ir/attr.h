@@ -114,14 +114,21 @@ typedef struct {
 // Sorts `entries` in place. Of two with one name the later wins; a NULL value leaves the name out.
 Attr *dictionary_attr(Context *context, NamedAttr *entries, uint32_t count);
 
+// Inlined, a lookup compares with its constant name in a few instructions.
+#ifdef __OPTIMIZE_SIZE__
+#define ATTR_LOOKUP static inline
+#else
+#define ATTR_LOOKUP __attribute__((always_inline)) static inline
+#endif
 // Longer dictionaries are bisected, and not scanned.
 enum { LONGEST_SCANNED_DICTIONARY = 16 };
 Attr *dictionary_search(const Attr *dictionary, Text name);
 // In the following a NULL dictionary is an empty one, and an empty result is NULL.
-static inline Attr *dictionary_get(const Attr *dictionary, const char *name) {
-  if (UNLIKELY(dictionary && dictionary->count > LONGEST_SCANNED_DICTIONARY))
+ATTR_LOOKUP Attr *dictionary_get(const Attr *dictionary, const char *name) {
+  uint32_t count = dictionary ? dictionary->count : 0;
+  if (count > LONGEST_SCANNED_DICTIONARY)
     return dictionary_search(dictionary, text_of(name));
-  for (uint32_t i = 0; dictionary && i < dictionary->count; i++)
+  for (uint32_t i = 0; i < count; i++)
     if (text_is(dictionary->names[i]->text, name))
       return dictionary->items[i];
   return NULL;

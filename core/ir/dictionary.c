@@ -64,7 +64,8 @@ Attr *dictionary_attr(Context *context, NamedAttr *entries, uint32_t count) {
   return finish_draft(context, &draft);
 }
 
-Attr *dictionary_search(const Attr *dictionary, Text name) {
+// Kept out of line, so that the usual short scans need no stack frame.
+__attribute__((noinline)) Attr *dictionary_search(const Attr *dictionary, Text name) {
   for (uint32_t low = 0, high = dictionary->count; low < high;) {
     uint32_t middle = low + (high - low) / 2;
     int order = text_compare(dictionary->names[middle]->text, name);

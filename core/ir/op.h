@@ -147,7 +147,7 @@ static inline Block *op_successor(const Op *op, uint32_t i) {
 // The entry block of region `i`, or NULL.
 static inline Block *op_body(const Op *op, uint32_t i) { return op->regions[i].first; }
 // Thread-safe. NULL if absent, as a property with its implied value is.
-static inline Attr *op_attr(const Op *op, const char *name) {
+ATTR_LOOKUP Attr *op_attr(const Op *op, const char *name) {
   return dictionary_get(op->attrs, name);
 }
 static inline int64_t op_integer(const Op *op, const char *name, int64_t if_absent) {
