@@ -119,7 +119,7 @@ function tensorScene(page, elements) {
   const source = `func.func @main(%x: ${type}, %k: i8) -> ${type} {
     %y = arith.addi %x, %x : ${type}
     return %y : ${type} }`;
-  const field = (index) => page.locator(".argument textarea").nth(index);
+  const field = (index) => page.locator(".argument").nth(index).locator("textarea, .cm-content");
   return {
     "open the form": () =>
       openLink(page, { source, pipeline: "cse", mode: "clear", view: { panel: "run" } }),
