@@ -1,9 +1,9 @@
 #include "rewrite/engine.h"
 #include "rewrite/fold.h"
 
-// A pattern that doubles an operand list each time, or adds one to it, would exhaust memory long
-// before MAX_OPS, which bounds only the short lists.
-enum { MAX_OP_ARITY = 1 << 22, SHORT_LIST = 64, MAX_LONG_LIST_ENTRIES = 1 << 25 };
+// A pattern that doubles an operand list each time is stopped by this, between two checks of
+// memory.
+enum { MAX_OP_ARITY = 1 << 22 };
 
 bool check_list_length(Engine *engine, const Op *op, uint64_t length) {
   return length <= MAX_OP_ARITY ||
@@ -11,28 +11,9 @@ bool check_list_length(Engine *engine, const Op *op, uint64_t length) {
                op_name(op), MAX_OP_ARITY);
 }
 
-void check_list_budget(Engine *engine, const Op *op, uint32_t length) {
-  if (length <= SHORT_LIST)
-    return;
-  engine->long_list_entries += length;
-  check_list_length(engine, op, length);
-  if (engine->long_list_entries > MAX_LONG_LIST_ENTRIES)
-    fault(engine, NULL, op,
-          "creates long lists of more than %d operands and results in all, which is the limit of a "
-          "compilation",
-          MAX_LONG_LIST_ENTRIES);
-}
-
-static void check_op_budget(Engine *engine, const Op *op) {
-  if (UNLIKELY(op->id > MAX_OPS))
-    fault(engine, NULL, op, "creates more than %d ops, which is the limit of a compilation",
-          MAX_OPS);
-  check_list_budget(engine, op, op->operand_count);
-  check_list_budget(engine, op, op->result_count);
-}
-
 void give_birth(Engine *engine, Op *op, InsertPoint to, bool cloned) {
-  check_op_budget(engine, op);
+  check_list_length(engine, op, MAX(op->operand_count, op->result_count));
+  check_memory(engine, op);
   note_entry(engine, (Entry){ENTRY_BIRTH, .indirect = cloned, .op = op});
   if (!check_point(engine, &to)) {
     // It must not stay in its operands' use lists, where drivers expect ops that have a place.

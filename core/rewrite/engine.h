@@ -47,7 +47,7 @@ typedef struct {
 
   Step recent_steps[RECENT_STEP_COUNT]; // a ring, to name the patterns of a cycle
   uint64_t step_total;
-  uint64_t long_list_entries; // see `check_list_budget`
+  uint64_t memory_limit;      // of the context's arena
   uint32_t recorded_declines; // in this pass
   uint32_t losses_reported;
   Map warned_attributes; // Op -> dictionary of the attributes whose loss was reported
@@ -103,6 +103,12 @@ void close_loose_changes(Engine *engine);
 
 // The message goes on from the name of the culprit: "pattern 'x' ". Returns false.
 bool fault(Engine *engine, const char *code, const Op *op, const char *format, ...) PRINTF_LIKE(4);
+// Against the limit on what passes make. `op` may be NULL.
+static inline void check_memory(Engine *engine, const Op *op) {
+  if (UNLIKELY(engine->rw.context->arena.reserved > engine->memory_limit))
+    fault(engine, NULL, op, "grows the IR past %u MiB, the limit for a source of this size",
+          (unsigned)(engine->memory_limit >> 20));
+}
 const char *describe_step(Engine *engine, const Step *step);
 // `action` is what the caller tried, such as "erases".
 bool report_dead_op(Engine *engine, const Op *op, const char *action);
@@ -138,8 +144,6 @@ ValueRange detach_arguments(Engine *engine, Block *block, uint32_t first);
 void attach_argument(Engine *engine, Block *block, Value *argument);
 // That one list of operands, results or arguments is within the limit.
 bool check_list_length(Engine *engine, const Op *op, uint64_t length);
-// Likewise, and counts a new list against the limit for all of them.
-void check_list_budget(Engine *engine, const Op *op, uint32_t length);
 // Gives the users of `from` the values that replace it: in a conversion through a cast if need be.
 void forward_value(Engine *engine, Value *from, ValueRange to);
 // `heirs` takes values to those that are to replace them, which may have heirs in turn. Replacing

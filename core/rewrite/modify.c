@@ -28,7 +28,7 @@ void set_operands(Rewriter *rw, Op *op, ValueRange values) {
       set_operand(rw, op, i, values.items[i]);
     return;
   }
-  check_list_budget(engine, op, values.count);
+  check_list_length(engine, op, values.count);
   Use *uses = ARENA_ARRAY(&rw->context->arena, Use, values.count);
   unlink_uses(engine, op->operands, op->operand_count);
   change(engine, (Entry){ENTRY_OPERANDS, .op = op, .operands = {uses, values.count}});

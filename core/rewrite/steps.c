@@ -8,6 +8,7 @@ Rewriter *rewriter_create(Context *context, RewriterOptions options) {
   engine->options = options;
   engine->pass.name = "rewrite";
   engine->step = (Step){STEP_LABELLED, .label = engine->pass.name};
+  engine->memory_limit = MAX_IR_BYTES(context->arena.reserved);
   engine->last_old_op = context->op_count;
   engine->last_old_value = context->value_count;
   return &engine->rw;
@@ -129,6 +130,7 @@ bool end_step(Rewriter *rw) {
   Engine *engine = engine_of(rw);
   if (--engine->step_depth)
     return !rw->failed;
+  check_memory(engine, NULL);
   if (engine->journal.count > engine->step_start)
     commit_step(engine);
   start_gathering(engine);
@@ -180,6 +182,8 @@ void keep_changes(Rewriter *rw) {
 void begin_pass(Rewriter *rw, const PassScope *scope) {
   Engine *engine = engine_of(rw);
   close_loose_changes(engine);
+  if (!engine->step_total) // the source may have been parsed since the rewriter was made
+    engine->memory_limit = MAX_IR_BYTES(rw->context->arena.reserved);
   engine->pass = *scope;
   start_gathering(engine);
   rw->failed = engine->may_be_invalid = engine->ran_patterns = false;

@@ -1,5 +1,7 @@
 #include "support/diagnostics.h"
 
+enum { MILESTONE_BYTES = 256 };
+
 Source *add_source(Diagnostics *diagnostics, const char *name, Text text) {
   Source *source = ARENA_NEW(&diagnostics->arena, Source);
   *source = (Source){.name = name, .text = text, .start = 1};
@@ -27,16 +29,25 @@ static uint32_t utf16_length(const char *bytes, uint32_t length) {
   return units;
 }
 
-// Goes on from the last answer, or a module on one line would take quadratic time.
-static uint32_t units_before(Source *source, uint32_t line_start, uint32_t byte) {
-  uint32_t offset = line_start + byte;
-  if (source->counted < line_start || source->counted > offset) {
-    source->counted = line_start;
-    source->units = 0;
+// Counts from the nearest milestone, or a module on one line would take quadratic time.
+static uint32_t units_before(Source *source, uint32_t offset) {
+  const char *text = source->text.data;
+  if (!source->milestones.count)
+    VEC_PUSH(&source->milestones, 0);
+  while (source->milestones.count <= offset / MILESTONE_BYTES) {
+    const char *stretch = text + (size_t)(source->milestones.count - 1) * MILESTONE_BYTES;
+    uint32_t units = VEC_LAST(&source->milestones) + utf16_length(stretch, MILESTONE_BYTES);
+    VEC_PUSH(&source->milestones, units);
   }
-  source->units += utf16_length(source->text.data + source->counted, offset - source->counted);
-  source->counted = offset;
-  return source->units;
+  uint32_t past = offset % MILESTONE_BYTES;
+  return source->milestones.items[offset / MILESTONE_BYTES] +
+         utf16_length(text + offset - past, past);
+}
+
+static uint32_t units_into_line(Source *source, uint32_t line_start, uint32_t bytes) {
+  return bytes <= MILESTONE_BYTES
+             ? utf16_length(source->text.data + line_start, bytes)
+             : units_before(source, line_start + bytes) - units_before(source, line_start);
 }
 
 Place place_of(Diagnostics *diagnostics, Position position) {
@@ -60,7 +71,8 @@ Place place_of(Diagnostics *diagnostics, Position position) {
     end--;
   Text line_text = {source->text.data + starts[line], end - starts[line]};
   uint32_t byte = MIN(offset - starts[line], line_text.length);
-  return (Place){source, line + 1, units_before(source, starts[line], byte) + 1, line_text, byte};
+  return (Place){source, line + 1, units_into_line(source, starts[line], byte) + 1, line_text,
+                 byte};
 }
 
 static Diagnostic *create(Diagnostics *diagnostics, Severity severity, Position position,
@@ -105,8 +117,10 @@ void diagnostics_truncate(Diagnostics *diagnostics, uint32_t count) {
 }
 
 void diagnostics_free(Diagnostics *diagnostics) {
-  VEC_FOR_EACH (source, &diagnostics->sources)
+  VEC_FOR_EACH (source, &diagnostics->sources) {
     VEC_FREE(&(*source)->line_starts);
+    VEC_FREE(&(*source)->milestones);
+  }
   VEC_FREE(&diagnostics->sources);
   VEC_FREE(&diagnostics->reported);
   arena_free(&diagnostics->arena);

@@ -13,7 +13,7 @@ typedef struct {
   Text text;
   Position start;
   VEC(uint32_t) line_starts; // filled on first use
-  uint32_t counted, units; // the last offset asked for, and the UTF-16 units before it on its line
+  VEC(uint32_t) milestones;  // the UTF-16 units before evenly spaced offsets, filled as needed
 } Source;
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVERITY_NOTE } Severity;

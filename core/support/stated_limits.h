@@ -11,8 +11,10 @@
 #define MAX_RUN_DEPTH 800
 // Of one tensor that is evaluated or expanded. A splat that stays a splat may be any size.
 #define MAX_TENSOR_BYTES (UINT64_C(1) << 30)
-// Ops that one compilation may create, erased ones included.
-#define MAX_OPS 10000000
+// Of all the IR of one compilation, erased ops included. It follows the size of the parsed source,
+// so that a small one that grows without end is refused quickly.
+#define MAX_IR_BYTES(parsed_bytes)                                                                 \
+  MIN((UINT64_C(256) << 20) + UINT64_C(1000) * (parsed_bytes), UINT64_C(2) << 30)
 // Of the pattern text, with each call expanded: tokens in all, and expressions in one pattern.
 #define MAX_PATTERN_TOKENS 2000000
 #define MAX_PATTERN_NODES 4096

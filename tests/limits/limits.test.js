@@ -37,6 +37,7 @@ describe("past a limit, the refusal names it", () => {
       () => run(onIndex("%r = call @main(%n) : (index) -> index"), "[0]"),
       /:2:\d+: error: .*limit of 256 nested calls/,
     ],
+    ["IR", () => opt(doublingCalls, "inline"), /:\d+:\d+: error: .*grows the IR past \d+ MiB/],
     ["rewrites", () => toroscope("", "opt", growsForEver), /error: .*within \d+ rewrites.*Grow/s],
     [
       "keys",
@@ -52,6 +53,11 @@ describe("past a limit, the refusal names it", () => {
 
   const EMPTY_SQUARE = `%t = tensor.empty(%n, %n) : tensor<?x?xindex>
     %r = tensor.extract %t[%n, %n] : tensor<?x?xindex>`;
+
+  const doublingCalls = Array.from({ length: 40 }, (_, i) => {
+    const work = i ? `call @f${i - 1}(%c) : (i1) -> ()` : 'cf.assert %c, ""';
+    return `func.func @f${i}(%c: i1) { ${work} ${work} return }`;
+  }).join("\n");
 
   const growsForEver = linkHolding(
     JSON.stringify({

@@ -266,12 +266,12 @@ static void an_op_with_many_operands_is_not_revisited_for_each(void) {
   close_fixture(&f);
 }
 
-static void the_limit_on_ops_and_cancellation_fail_the_pass(void) {
+static void the_limit_on_memory_and_cancellation_fail_the_pass(void) {
   Fixture f = open_fixture("\"t.a\"() : () -> ()");
   const Pattern patterns[] = {row(&f, "p", "t.a", rename_op, "t.b"), {0}};
-  f.context->op_count = MAX_OPS;
+  f.context->arena.reserved += MAX_IR_BYTES(f.context->arena.reserved);
   CHECK(!apply_greedily(f.rw, f.module, &(GreedyConfig){{patterns}}).ok, "no limit");
-  expect_diagnostic(&f, "pattern 'p' creates more than 10000000 ops");
+  expect_diagnostic(&f, "pattern 'p' grows the IR past");
   close_fixture(&f);
 
   Control control = {.cancelled = 1};
@@ -307,5 +307,5 @@ int main(void) {
   RUN_TEST(a_pattern_that_declines_is_rolled_back);
   RUN_TEST(changes_deep_in_a_nest_do_not_revisit_it_each_time);
   RUN_TEST(an_op_with_many_operands_is_not_revisited_for_each);
-  RUN_TEST(the_limit_on_ops_and_cancellation_fail_the_pass);
+  RUN_TEST(the_limit_on_memory_and_cancellation_fail_the_pass);
 }

@@ -105,7 +105,7 @@ test("a pattern that keeps lengthening a list is stopped before memory runs out"
   const patterns = `Pattern Grow =>
     replace op<t.use>(x: Value, rest: ValueRange) with op<t.use>(x, x, x, x, rest);`;
   const error = await failureOf(compile(`${values(1)} ${use("%v0")}`, "apply-patterns", patterns));
-  expect(error.message).toMatch(/'Grow' creates long lists .* limit/);
+  expect(error.message).toMatch(/'Grow' grows the IR past \d+ MiB, the limit/);
 });
 
 test("a conversion records only so many declines, and goes on", async () => {

@@ -73,3 +73,9 @@ test("columns are right all along one long line", async () => {
   const printed = await print(op.repeat(200_000), { locations: true });
   expect(printed.slice(-100)).toContain(`loc("source":1:${199_999 * op.length + 1})`);
 });
+
+test("and also where they are asked for backwards", async () => {
+  const op = '"d.é"() ({^b(%a: i1): "d.u"() : () -> ()}) : () -> () ';
+  const printed = await print(op.repeat(100_000), { locations: true });
+  expect(printed.slice(-100)).toContain(`loc("source":1:${99_999 * op.length + 1})`);
+});

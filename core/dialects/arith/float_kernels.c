@@ -122,22 +122,14 @@ static uint64_t scaling_truncf(Computation *c, uint64_t a, uint64_t b) {
   return rounded_by_mode(c, real(c, a) / scale_of(c, b));
 }
 
-// A double cannot hold 64 bits. For a narrower format the lost ones are kept as a sticky bit, so
-// that they still break a tie.
-static double integer_for_rounding(const Computation *c, uint64_t magnitude) {
-  const uint64_t lost = 0x7FF;
-  if (c->to->format != &FLOAT_F64 && magnitude >> 53 && (magnitude & lost))
-    magnitude = (magnitude & ~lost) | (lost + 1);
-  return (double)magnitude;
-}
-
 static uint64_t uitofp(Computation *c, uint64_t a, uint64_t b) {
-  return rounded(c, integer_for_rounding(c, a));
+  return rounded(c, integer_for_format(c->to->format, a));
 }
 
 static uint64_t sitofp(Computation *c, uint64_t a, uint64_t b) {
   int64_t value = sign_extend(a, c->from->width);
-  return value < 0 ? rounded(c, -integer_for_rounding(c, -(uint64_t)value)) : uitofp(c, a, b);
+  return value < 0 ? rounded(c, -integer_for_format(c->to->format, -(uint64_t)value))
+                   : uitofp(c, a, b);
 }
 
 // Out of range the result is poison. It saturates, and a NaN gives 0.
