@@ -74,3 +74,11 @@ test.each([
 ])("refuses %s", async (_, link, message) => {
   await expect(decodeLink(link)).rejects.toThrow(message);
 });
+
+test.each([
+  [{ source: "", pipline: "cse" }, "`pipline`"],
+  [{ source: "", inputs: [1] }, "`inputs`"],
+  [{ pipeline: "cse" }, "`source`"],
+])("a link that would lose part of %j is refused", (state, field) =>
+  expect(encodeLink(state)).rejects.toThrow(field),
+);

@@ -27,7 +27,7 @@ export interface LinkState {
 }
 
 const optionalText = v.optional(v.string());
-const stateSchema: v.GenericSchema<LinkState> = v.object({
+const FIELDS = {
   source: v.string(),
   pipeline: optionalText,
   patterns: optionalText,
@@ -37,14 +37,19 @@ const stateSchema: v.GenericSchema<LinkState> = v.object({
   mode: v.optional(v.picklist(["encrypted", "simulate", "clear"])),
   seed: optionalText,
   view: v.optional(v.record(v.string(), v.union([v.string(), v.number(), v.boolean()]))),
-});
+};
 
 const tooLarge = (): Error =>
   plainError(`the link unpacks past the limit of ${MAX_UNPACKED_MIB} MiB`, "link");
 
 /** The fragment, with its `#`: append it to the page's address. */
 export async function encodeLink(state: LinkState): Promise<string> {
-  const json = new Blob([JSON.stringify(v.parse(stateSchema, state))]);
+  const { output, issues } = v.safeParse(v.strictObject(FIELDS), state);
+  if (issues) {
+    const field = v.getDotPath(issues[0]) ?? "state";
+    throw plainError(`a link cannot hold this \`${field}\`. ${issues[0].message}`, "option");
+  }
+  const json = new Blob([JSON.stringify(output)]);
   if (json.size > MAX_UNPACKED_MIB * 2 ** 20) throw tooLarge();
   const packed = new Response(json.stream().pipeThrough(new CompressionStream("deflate")));
   const data = base64url.encode(new Uint8Array(await packed.arrayBuffer()));
@@ -65,7 +70,7 @@ async function unpack(data: string): Promise<LinkState> {
     const json = new Response(
       packed.pipeThrough(new DecompressionStream("deflate")).pipeThrough(limit),
     );
-    return v.parse(stateSchema, await json.json());
+    return v.parse(v.object(FIELDS), await json.json());
   } catch (cause) {
     if (size > MAX_UNPACKED_MIB * 2 ** 20) throw tooLarge();
     throw plainError("the link is damaged: ask for it again", "link", cause);
