@@ -20,6 +20,9 @@ async function openLink(page, state) {
   await listed(page);
 }
 
+const showGraph = (page) =>
+  press(page, "Graph").then(() => page.locator(".node").first().waitFor({ state: "attached" }));
+
 async function exportAs(page, form) {
   if (!(await page.locator("dialog").count())) await press(page, "Share");
   if (form !== "Link") await press(page, form);
@@ -85,7 +88,7 @@ const moduleScene = (shape) => (page, ops) => {
     },
     "side by side": () => press(page, "Side by side"),
     "switch pass, side by side": () => passRow(page, "convert-scf-to-cf").click(),
-    graph: () => press(page, "Graph"),
+    graph: () => showGraph(page),
     "select in the graph": () => page.locator(".node").nth(5).press("Enter"),
     "back to the text": () => press(page, "Unified"),
     "compare pipelines": () => press(page, "Compare with"),
@@ -162,7 +165,7 @@ function circuitScene(page, count) {
     "problems panel": () => page.locator(".drawer button", { hasText: "Problems" }).click(),
     "check passes": () => press(page, "Check passes"),
     "edit as a list": () => press(page, "Edit as a list"),
-    graph: () => press(page, "Graph"),
+    graph: () => showGraph(page),
   };
 }
 

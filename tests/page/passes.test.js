@@ -129,6 +129,21 @@ test("a value that is used all along a chain has every edge drawn, though not ro
   expect(await page.locator(".edge.faint").count()).toBeGreaterThan(200);
 });
 
+test.each([
+  [
+    "a long chain",
+    Array.from({ length: 1500 }, (_, i) => `%v${i + 1} = arith.xori %v${i}, %v0 : i1`).join("\n"),
+    1502,
+  ],
+  ["a deep nest", "scf.if %v0 {".repeat(200) + "}".repeat(200), 402],
+])("the graph of %s draws a part, and counts the rest", async (_, body, nodes) => {
+  const source = `func.func @f(%v0: i1) { ${body} return }`;
+  const page = await site.open({ state: { source, pipeline: "", view: { layout: "graph" } } });
+  const missing = Number.parseInt(await textWith(page.locator(".floating"), "not drawn"), 10);
+  expect(missing).toBeLessThan(nodes - 20);
+  expect(await page.locator(".node").count()).toBe(nodes - missing);
+});
+
 test("checking sound passes finds nothing", async () => {
   const page = await site.open({
     state: { ...simple, inputs: "[3]", view: { panel: "problems" } },

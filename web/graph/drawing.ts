@@ -15,6 +15,7 @@ export const drawing = resource(() => {
   return async (superseded) => {
     const graph = await inspection.graph(at, { function: name });
     // A large layout takes seconds, which the next one should not wait for.
-    return { ...graph, ...(await layOut.call([graph.nodes], superseded)) };
+    const { undrawn, ...placed } = await layOut.call([graph.nodes], superseded);
+    return { ...graph, ...placed, omitted: graph.omitted + undrawn };
   };
 });

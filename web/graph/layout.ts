@@ -24,6 +24,8 @@ export interface Drawing {
 const CHARACTER_WIDTH = 7.3;
 const MAX_DETAIL = 34;
 const MAX_FINELY_RANKED = 200;
+/** Each level of frames adds rows to the whole layout. */
+const MAX_FRAME_DEPTH = 12;
 const MARGIN = 20;
 
 function captionOf({ name, value, type = "", inputs }: GraphNode) {
@@ -51,9 +53,7 @@ function arcBetween(from: Box, to: Box): string {
   return `M${start},${from.y} C${bend},${from.y} ${bend},${to.y} ${end},${to.y}`;
 }
 
-export function draw(all: GraphNode[]): Drawing {
-  // Loop bounds and indices would double the drawing and say little of how data flows.
-  const nodes = all.filter(({ constant, type }) => !(constant && type === "index"));
+function place(nodes: GraphNode[]): Drawing {
   const holders = new Set(nodes.map(({ parent }) => parent));
   const graph = new graphlib.Graph({ compound: true });
   // The default ranker draws a little tighter, in quadratic time.
@@ -87,4 +87,21 @@ export function draw(all: GraphNode[]): Drawing {
       return { ...edge, path, routed };
     }),
   };
+}
+
+/** A node comes after its parent, so both cuts here leave every parent in. */
+export function draw(all: GraphNode[]): Drawing & { undrawn: number } {
+  // Loop bounds and indices would double the drawing and say little of how data flows.
+  const wanted = all.filter(({ constant, type }) => !(constant && type === "index"));
+  const depths = new Map<number | undefined, number>();
+  for (const { id, parent } of wanted) depths.set(id, (depths.get(parent) ?? -1) + 1);
+  const shallow = wanted.filter(({ id }) => (depths.get(id) ?? 0) <= MAX_FRAME_DEPTH);
+  // The layout recurses along paths, and how long a one a worker's stack holds is the browser's secret.
+  for (let count = shallow.length; ; count >>= 1) {
+    try {
+      return { ...place(shallow.slice(0, count)), undrawn: wanted.length - count };
+    } catch (error) {
+      if (!count || !/call stack size|too much recursion/.test(`${error}`)) throw error;
+    }
+  }
 }
