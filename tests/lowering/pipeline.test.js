@@ -59,6 +59,22 @@ const programs = {
     inputs: [[1, 2, 3], 9, 2],
     outputs: [[9, 9, 1, 2, 3, 9]],
   },
+  "padding that is negative": {
+    source: `func.func @main(%x: ${V}, %y: ${E}) -> (${V}, ${V}, ${V}) {
+      %open = tensor.cast %x : ${V} to ${tensor(["?"], E)}
+      %a = tensor.pad %x low[-1] high[1] { ^bb0(%i: index): tensor.yield %y : ${E} } : ${V} to ${V}
+      %b = tensor.pad %x low[3] high[-3] { ^bb0(%i: index): tensor.yield %y : ${E} } : ${V} to ${V}
+      %c = tensor.pad %open low[2] high[-2] { ^bb0(%i: index): tensor.yield %y : ${E} }
+        : ${tensor(["?"], E)} to ${V}
+      return %a, %b, %c : ${V}, ${V}, ${V}
+    }`,
+    inputs: [[1, 2, 3], 9],
+    outputs: [
+      [2, 3, 9],
+      [9, 9, 9],
+      [9, 9, 1],
+    ],
+  },
   "a convolution whose groups have no channels": {
     source: func([tensor([1, 1, 1, 1], E), tensor([2, 0, 1, 1], "i4")], (b, x, weight) => {
       const operands = [x, weight, b.constant([3, 4], "tensor<2xi4>")];

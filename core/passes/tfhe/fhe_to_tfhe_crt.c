@@ -86,17 +86,9 @@ static bool repeat_per_residue(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
-static Value *insert_pad_source(Rewriter *rw, const Op *pad, Value *padding) {
-  Slice inside;
-  whole_slice(&inside, operand_type(pad, 0));
-  read_mixed(inside.offsets, pad, op_attr(pad, "static_low"), &(uint32_t){1});
-  return build_insert_slice(rw, op_operand(pad, 0), padding, &inside);
-}
-
 static bool generate_by_loops(Rewriter *rw, Op *op, Value **operands) {
   Type *type = result_type(op, 0);
-  bool pads = op->kind == TENSOR_PAD;
-  if (!has_static_shape(type) || (pads && !has_static_shape(operand_type(op, 0))))
+  if (!has_static_shape(type))
     return match_failure(rw, op, "its shape is not static");
   Block *body = op_body(op, 0);
   Op *yield = body->last;
@@ -106,7 +98,9 @@ static bool generate_by_loops(Rewriter *rw, Op *op, Value **operands) {
   Value *filled = build_insert(rw, op_operand(yield, 0), nest.carried, nest.indices);
   erase_op(rw, yield);
   filled = end_nest(rw, &nest, filled);
-  replace_op(rw, op, pads ? insert_pad_source(rw, op, filled) : filled);
+  replace_op(rw, op,
+             op->kind == TENSOR_PAD ? build_insert_padded(rw, op, op_operand(op, 0), filled)
+                                    : filled);
   return true;
 }
 

@@ -1,7 +1,7 @@
 // Tensor ops on ciphertexts, once each element has become a row of words.
 #include "dialects/arith/arith.h"
 #include "dialects/scf/scf.h"
-#include "dialects/tensor/tensor.h"
+#include "dialects/tensor/shapes.h"
 #include "ir/dense.h"
 #include "passes/fhe/build.h"
 #include "passes/tfhe/tfhe_to_concrete.h"
@@ -146,27 +146,20 @@ static bool generate_rows(Rewriter *rw, Op *op, Value **operands) {
 }
 
 static bool pad_with_rows(Rewriter *rw, Op *op, Value **operands) {
-  const Type *source = operands[0]->type, *type = result_type(op, 0);
-  Slice inside = {source->rank};
-  Mixed high[MAX_RANK];
+  const Type *type = result_type(op, 0);
+  Mixed low[MAX_RANK], high[MAX_RANK];
+  padding_of(low, high, op);
   Value *sizes[MAX_RANK];
-  uint32_t next = 1, dynamic = 0;
-  read_mixed(inside.offsets, op, op_attr(op, "static_low"), &next);
-  read_mixed(high, op, op_attr(op, "static_high"), &next);
-  inside.offsets[type->rank] = mixed_constant(0);
-  for (uint32_t axis = 0; axis < source->rank; axis++) {
-    inside.strides[axis] = mixed_constant(1);
-    inside.sizes[axis] = source->shape[axis] == DYNAMIC_SIZE
-                             ? mixed_value(build_dim(rw, operands[0], axis))
-                             : mixed_constant(source->shape[axis]);
-    if (axis == type->rank || type->shape[axis] != DYNAMIC_SIZE)
+  uint32_t dynamic = 0;
+  for (uint32_t axis = 0; axis < type->rank; axis++) {
+    if (type->shape[axis] != DYNAMIC_SIZE)
       continue;
-    Value *padding = build_binary(rw, ARITH_ADDI, build_mixed(rw, inside.offsets[axis]),
-                                  build_mixed(rw, high[axis]));
-    sizes[dynamic++] = build_binary(rw, ARITH_ADDI, padding, build_mixed(rw, inside.sizes[axis]));
+    Value *before = build_mixed(rw, low[axis]);
+    Value *padding = build_binary(rw, ARITH_ADDI, before, build_mixed(rw, high[axis]));
+    sizes[dynamic++] = build_binary(rw, ARITH_ADDI, padding, build_dim(rw, operands[0], axis));
   }
-  Value *padded = build_generated_rows(rw, op, sizes);
-  replace_keeping_attrs(rw, op, build_insert_slice(rw, operands[0], padded, &inside));
+  Value *filled = build_generated_rows(rw, op, sizes);
+  replace_keeping_attrs(rw, op, build_insert_padded(rw, op, operands[0], filled));
   return true;
 }
 
