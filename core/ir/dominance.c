@@ -152,6 +152,19 @@ bool is_graph_region(const Region *region) {
          op_has_trait(region->op, GRAPH_REGIONS | UNREGISTERED);
 }
 
+bool has_use_before_definition(const Region *region) {
+  if (!region->first || !is_graph_region(region))
+    return false;
+  FOR_EACH_OP (op, region->first)
+    for (uint32_t i = 0; i < op->result_count; i++)
+      FOR_EACH_USE (use, op_result(op, i)) {
+        Op *user = ancestor_in_region(use->owner, region);
+        if (user && !op_is_before(op, user))
+          return true;
+      }
+  return false;
+}
+
 bool value_dominates(Dominance *dominance, const Value *value, Op *user) {
   Block *block = value_block(value);
   Op *peer = block && block->region ? ancestor_in_region(user, block->region) : NULL;

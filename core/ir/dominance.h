@@ -21,4 +21,6 @@ DominatorNode *dominator_node(Dominance *dominance, Block *block);
 bool value_dominates(Dominance *dominance, const Value *value, Op *user);
 // In a graph region, or the single block of an unregistered op, uses need not follow definitions.
 bool is_graph_region(const Region *region);
+// Whether it is a graph region that makes use of that.
+bool has_use_before_definition(const Region *region);
 void dominance_free(Dominance *dominance);

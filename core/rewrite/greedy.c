@@ -1,6 +1,7 @@
 #include "ir/verifier.h"
 #include "rewrite/attempt.h"
 #include "rewrite/constants.h"
+#include "rewrite/cycles.h"
 #include "rewrite/pdll/dispatch.h"
 #include "rewrite/simplify.h"
 #include "rewrite/worklist.h"
@@ -26,6 +27,7 @@ typedef struct {
   uint64_t changes_before, steps_before;
   bool wanted_reasons;
   bool top_down;
+  Map tangled;
   // While the worklist is filled.
   HashSet constants;
   uint32_t op_count;
@@ -56,6 +58,7 @@ static GreedyResult finish_driver(Driver *driver, bool converged) {
   worklist_free(&driver->worklist);
   pattern_index_free(&driver->patterns);
   dispatch_free(&driver->dispatch);
+  map_free(&driver->tangled);
   rw->wants_reasons = driver->wanted_reasons;
   return (GreedyResult){.ok = !rw->failed,
                         .converged = converged && !rw->failed,
@@ -85,13 +88,18 @@ static void record_decline(Engine *engine, const Pattern *pattern, Op *op) {
 
 typedef enum { UNCHANGED, SIMPLIFIED, REWRITTEN } Visit;
 
+static bool suits_built_ins(const Driver *driver, const Op *op) {
+  return !driver->engine->may_be_invalid &&
+         !(driver->tangled.count && is_tangled(&driver->tangled, op));
+}
+
 static Visit try_each(Driver *driver, const Trial *trial, bool fold,
                       const Pattern *const *patterns) {
   Engine *engine = driver->engine;
   if (fold && attempt_rewrite(trial, NULL, fold_and_replace))
     return SIMPLIFIED;
   for (; *patterns && !engine->rw.failed; patterns++) {
-    if (UNLIKELY(engine->may_be_invalid) && !(*patterns)->loc)
+    if (!(*patterns)->loc && UNLIKELY(!suits_built_ins(driver, trial->op)))
       continue;
     if (attempt_rewrite(trial, *patterns, (*patterns)->rewrite))
       return REWRITTEN;
@@ -107,7 +115,7 @@ static Visit visit_op(Driver *driver, Op *op) {
     erase_dead_op(engine, op);
     return SIMPLIFIED;
   }
-  bool fold = !driver->config->no_folding && can_fold(op) && !engine->may_be_invalid;
+  bool fold = !driver->config->no_folding && can_fold(op) && suits_built_ins(driver, op);
   const Pattern *const *patterns = patterns_for(engine, &driver->patterns, op);
   // Only a user's pattern has a place, and one that is passed over gives no reason.
   if (*patterns && (*patterns)->loc && patterns[1] && !engine->rw.wants_reasons)
@@ -180,6 +188,7 @@ static void seed_regions(Driver *driver, Op *parent, Region *outer_home) {
   for (uint32_t i = 0; i < parent->region_count; i++) {
     Region *region = &parent->regions[i], *home = constant_home(region, outer_home);
     driver->saw_branches |= region->first != region->last;
+    find_tangled_ops(&driver->tangled, region);
     FOR_EACH_BLOCK (block, region)
       FOR_EACH_OP_SAFE (op, block)
         seed_op(driver, op, home);
@@ -190,6 +199,7 @@ static void seed_worklist(Driver *driver, Op *root) {
   worklist_truncate(&driver->worklist, 0, 0);
   driver->op_count = 0;
   driver->saw_branches = false;
+  map_free(&driver->tangled);
   seed_regions(driver, root, NULL);
   set_free(&driver->constants);
   if (driver->top_down)

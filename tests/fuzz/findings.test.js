@@ -163,3 +163,48 @@ test.each([
   expect(result.outputs).toEqual([2]);
   expect(result.diagnostics.map(({ code }) => code)).toEqual(codes);
 });
+
+describe("in a graph region", () => {
+  const constants = "%c0 = arith.constant 0 : index %c1 = arith.constant 1 : index";
+
+  test.each([
+    `%r = scf.parallel (%i) = (%c1) to (%c0) step (%c1) init (%r) -> index {
+      scf.reduce(%i : index) { ^bb0(%a: index, %b: index): scf.reduce.return %a : index } }`,
+    "%r = scf.for %i = %c0 to %c1 step %c1 iter_args(%a = %c0) -> index { scf.yield %r : index }",
+    `%t = tensor.generate { ^bb0(%i: index): tensor.yield %r : index } : tensor<1xindex>
+    %r = tensor.extract %t[%c0] : tensor<1xindex>`,
+  ])("ops that depend on themselves are left alone: %s", async (ops) => {
+    const source = `${constants} ${ops} "demo.use"(%r, %c0, %c1) : (index, index, index) -> ()`;
+    expect((await compile(source, "canonicalize")).ir).toBe((await compile(source)).ir);
+  });
+
+  test("ops that are only out of order, or in a cycle with an unknown op, still fold", () =>
+    expectSameAsMlir(
+      engine,
+      `${constants} %next = arith.addi %same, %c0 : index %same = arith.muli %state, %c1 : index
+      %state = "demo.register"(%next) : (index) -> index`,
+      "canonicalize",
+    ));
+
+  test("conditionals are not merged into one that depends on itself", async () => {
+    const branch = (value) => `scf.if %c -> index {
+      %v = "demo.op"(${value}) : (index) -> index scf.yield %v : index } else { scf.yield %c0 : index }`;
+    const source = `${constants} %c = "demo.flag"() : () -> i1 %k = arith.muli %b, %b : index
+      %a = ${branch("%k")} %b = ${branch("%c1")} "demo.use"(%a, %b) : (index, index) -> ()`;
+    expect((await compile(source, "canonicalize")).ir.match(/scf.if/g)).toHaveLength(2);
+  });
+
+  test("a use before its definition keeps a conditional from becoming branches", () => {
+    const source = `"demo.graph"() ({ scf.if %c { "demo.op"() : () -> () }
+      %c = "demo.flag"() : () -> i1 "demo.end"() : () -> () }) : () -> ()`;
+    return expect(compile(source, "convert-scf-to-cf")).rejects.toThrow("before defining it");
+  });
+});
+
+test("an unreachable fill with a later value does not become a loop", async () => {
+  const source = `func.func @f(%t: tensor<2xi8>) { return
+    ^never: %r = linalg.fill ins(%k : i8) outs(%t : tensor<2xi8>) -> tensor<2xi8>
+    %k = arith.constant 1 : i8 return }`;
+  const { ir } = await compile(source, "linalg-generic-op-with-tensors-to-loops");
+  expect(ir).not.toContain("linalg.fill");
+});

@@ -2,6 +2,7 @@
 #include "dialects/arith/arith.h"
 #include "dialects/scf/blocks.h"
 #include "dialects/scf/editing.h"
+#include "ir/dominance.h"
 #include "rewrite/fold.h"
 
 enum { THEN, ELSE };
@@ -189,6 +190,8 @@ static bool merge_in_a_row(Rewriter *rw, Op *op, Value **operands) {
   Value *condition = operands[0];
   if (!branches_on(op->previous, condition))
     return match_failure(rw, op, "it does not follow an scf.if on the same condition");
+  if (has_use_before_definition(op->block->region))
+    return match_failure(rw, op, "its block is out of order, so merging could make a cycle");
   Op *first = op;
   while (branches_on(first->previous, condition))
     first = first->previous;

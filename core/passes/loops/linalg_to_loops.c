@@ -6,6 +6,7 @@
 #include "dialects/tensor/tensor.h"
 #include "passes/loops/passes.h"
 #include "rewrite/builder.h"
+#include "rewrite/greedy.h"
 
 typedef struct {
   Rewriter *rw;
@@ -148,6 +149,8 @@ static WalkResult lower_if_on_tensors(Op *op, void *rw) {
 }
 
 static bool run(Pass *pass) {
+  // There an op may use a later value, which the body of its loop may not.
+  erase_unreachable_blocks(pass->rewriter, pass->root);
   for (uint32_t i = 0; i < pass->root->region_count; i++)
     FOR_EACH_BLOCK (block, &pass->root->regions[i])
       FOR_EACH_OP_SAFE (op, block)

@@ -11,6 +11,9 @@ static bool can_branch(Rewriter *rw, const Op *op) {
   const Op *parent = op_parent(op);
   if (op_has_trait(parent, SINGLE_BLOCK))
     return match_failure(rw, op, "it is in '%s', which holds only one block", op_name(parent));
+  if (has_use_before_definition(op->block->region))
+    return match_failure(rw, op,
+                         "its block uses a value before defining it, so it must be the only one");
   return op_has_trait(op->block->last, TERMINATOR | UNREGISTERED) ||
          match_failure(rw, op, "its block has no terminator, so it must be the only one");
 }
