@@ -69,7 +69,8 @@ static void find_semidominator(Search *search, Vertex *vertex) {
   const Block *block = vertex->node->block;
   FOR_EACH_USE (branch, &block->label) {
     Block *from = branch->owner->block;
-    bool local = from && from->region == block->region;
+    // The verifier asks before it has found a branch in the middle of a later block.
+    bool local = from && from->region == block->region && branch->owner == from->last;
     const DominatorNode *predecessor = local ? map_get(&search->dominance->nodes, from) : NULL;
     if (!predecessor)
       continue;

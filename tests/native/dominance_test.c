@@ -2,6 +2,7 @@
 #include "check.h"
 #include "dialects/dialects.h"
 #include "ir/dominance.h"
+#include "syntax/parser.h"
 
 enum { MOST_BLOCKS = 24, MOST_SUCCESSORS = 3 };
 
@@ -59,4 +60,23 @@ static void a_block_dominates_those_that_no_path_reaches_without_it(void) {
   context_destroy(context);
 }
 
-int main(void) { RUN_TEST(a_block_dominates_those_that_no_path_reaches_without_it); }
+static void a_branch_in_the_middle_of_a_block_is_no_edge(void) {
+  const char *text = "func.func @f(%c: i1) { cf.cond_br %c, ^one, ^two\n"
+                     "^one: cf.br ^last\n"
+                     "^two: cf.cond_br %c, ^left, ^right\n"
+                     "^left: return\n"
+                     "^right: return\n"
+                     "^last: cf.cond_br %c, ^left, ^right return }";
+  Context *context = context_create(all_dialects);
+  Op *module = parse_module(context, add_source(&context->diagnostics, "source", text_of(text)));
+  Block *two = op_body(op_body(module, 0)->first, 0)->next->next;
+  Dominance dominance = {0};
+  CHECK(dominator_node(&dominance, two->next)->parent->block == two, "wrong parent");
+  dominance_free(&dominance);
+  context_destroy(context);
+}
+
+int main(void) {
+  RUN_TEST(a_block_dominates_those_that_no_path_reaches_without_it);
+  RUN_TEST(a_branch_in_the_middle_of_a_block_is_no_edge);
+}
