@@ -14,6 +14,11 @@ static FILE *start_decoder(void) {
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
     fatal("cannot make a channel to Node");
   signal(SIGPIPE, SIG_IGN);
+  // libFuzzer's timer must not cut a read short.
+  struct sigaction on_timer;
+  sigaction(SIGALRM, NULL, &on_timer);
+  on_timer.sa_flags |= SA_RESTART;
+  sigaction(SIGALRM, &on_timer, NULL);
   if (!fork()) {
     dup2(ends[1], STDIN_FILENO);
     dup2(ends[1], STDOUT_FILENO);
