@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { Session } from "node:inspector/promises";
 import { createInterface } from "node:readline";
 import { deflateSync } from "node:zlib";
+import { linkAround } from "../support/links.js";
 
 const COUNTERS = 4096; // as in links.c
 
@@ -12,11 +13,6 @@ profiler.connect();
 await profiler.post("Profiler.enable");
 await profiler.post("Profiler.startPreciseCoverage", { callCount: true, detailed: true });
 const { decodeLink, encodeLink, isLink } = await import("toroscope");
-
-function linkAround(packed) {
-  const data = packed.toString("base64url");
-  return `#v1.${data.length}.${data}z`;
-}
 
 // The first byte chooses the layer that the rest stands for: mutated text would never pass the checksum.
 const layers = [String, linkAround, (json) => linkAround(deflateSync(json))];

@@ -1,6 +1,7 @@
 // Each case is a process of its own, under a cap on memory and on processor time.
 import { spawnSync } from "node:child_process";
 import { deflateSync } from "node:zlib";
+import { linkAround } from "../support/links.js";
 import { squares } from "../support/programs.js";
 
 const CAPS = "ulimit -d 1000000; ulimit -t 20";
@@ -69,8 +70,7 @@ describe("past a limit, the refusal names it", () => {
   );
 
   function linkHolding(text) {
-    const data = deflateSync(text).toString("base64url");
-    return `http://localhost/#v1.${data.length}.${data}z`;
+    return `http://localhost/${linkAround(deflateSync(text))}`;
   }
 });
 

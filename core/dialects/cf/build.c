@@ -56,3 +56,8 @@ Op *build_switch(Rewriter *rewriter, Value *flag, Jump otherwise, const int64_t 
                   .successors = {blocks, 1 + count}, .attrs = attrs,
                   .segments = SEGMENTS(1, otherwise.operand_count, total));
 }
+
+void build_assert(Rewriter *rw, Value *holds, const char *message) {
+  BUILD_OP(rw, CF_ASSERT, .operands = VALUES(holds),
+           .attrs = ATTRS(rw, {"msg", string_attr(rw->context, text_of(message))}));
+}

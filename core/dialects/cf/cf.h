@@ -26,3 +26,5 @@ Op *build_cond_br(Rewriter *rewriter, Value *condition, Jump if_true, Jump if_fa
 // it.
 Op *build_switch(Rewriter *rewriter, Value *flag, Jump otherwise, const int64_t *values,
                  const Jump *cases, uint32_t count);
+// Ends a run with this error unless the i1 `holds`.
+void build_assert(Rewriter *rewriter, Value *holds, const char *message);

@@ -1,6 +1,5 @@
 #include "passes/fhe/build.h"
 #include "dialects/arith/arith.h"
-#include "dialects/cf/cf.h"
 #include "dialects/func/func.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"
@@ -59,11 +58,6 @@ Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *eleme
 Value *build_blank_tensor(Rewriter *rw, Type *type) {
   return holds_eint(type) ? build_value(rw, FHE_ZERO_TENSOR, type, NULL, NO_VALUES)
                           : build_empty(rw, type);
-}
-
-void build_assert(Rewriter *rw, Value *holds, const char *message) {
-  BUILD_OP(rw, CF_ASSERT, .operands = VALUES(holds),
-           .attrs = ATTRS(rw, {"msg", string_attr(rw->context, text_of(message))}));
 }
 
 bool makes_fraction(const Op *op) {

@@ -23,8 +23,6 @@ Value *build_sign_cast(Rewriter *rw, Value *a, bool is_signed);
 Value *build_lookup(Rewriter *rw, Value *a, const uint64_t *entries, Type *element);
 // Zeros if the elements are encrypted integers, else unset.
 Value *build_blank_tensor(Rewriter *rw, Type *type);
-// Ends a run with this error unless the i1 `holds`.
-void build_assert(Rewriter *rw, Value *holds, const char *message);
 
 // Whether the op narrows a value, with no promise that it drops only zeros.
 bool makes_fraction(const Op *op);

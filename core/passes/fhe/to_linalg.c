@@ -1,6 +1,7 @@
 // fhe-tensor-ops-to-linalg: each FHELinalg op becomes a loop nest around FHE ops, or tensor ops.
 #include "passes/fhe/to_linalg.h"
 #include "dialects/arith/arith.h"
+#include "dialects/cf/cf.h"
 #include "dialects/scf/scf.h"
 #include "dialects/tensor/tensor.h"
 #include "ir/dense.h"

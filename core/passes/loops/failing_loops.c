@@ -9,9 +9,7 @@ static WalkResult replace_if_failing(Op *op, void *data) {
   if (op->kind != SCF_PARALLEL || !has_invalid_step(op))
     return WALK_ADVANCE;
   begin_step(rw, "assert a positive step", op);
-  Attr *message = string_attr(rw->context, text_of("a loop's step must be positive"));
-  BUILD_OP(rw, CF_ASSERT, .operands = VALUES(build_integer(rw, rw->context->i1, false)),
-           .attrs = ATTRS(rw, {"msg", message}));
+  build_assert(rw, build_integer(rw, rw->context->i1, false), "a loop's step must be positive");
   replace_op_with_values(rw, op, inits_of(rw, op));
   return end_step(rw) ? WALK_SKIP : WALK_STOP;
 }

@@ -1,9 +1,10 @@
 #include "passes/tfhe/trip_guards.h"
 
 #include "dialects/arith/arith.h"
+#include "dialects/cf/cf.h"
 #include "dialects/scf/scf.h"
 #include "dialects/tensor/tensor.h"
-#include "passes/fhe/build.h"
+#include "rewrite/builder.h"
 
 #include <inttypes.h>
 
