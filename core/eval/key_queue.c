@@ -17,7 +17,7 @@ static void enqueue(KeyQueue *queue, TfheKeyUse all, uint32_t count) {
   size_t in_words = spec->input_dimension + 1;
   size_t out_words = (size_t)all.tables.outputs * (spec->output_dimension + 1);
   all.in = keep_words(queue, all.in, count * in_words);
-  if (spec->kind == TFHE_BOOTSTRAP_KEY) {
+  if (tfhe_is_bootstrap_key(spec)) {
     size_t each = (size_t)all.tables.outputs * tfhe_polynomial_size(spec->ring);
     all.tables.words = keep_words(queue, all.tables.words, all.tables.stride * (count - 1) + each);
     all.tables.salts = keep_words(queue, all.tables.salts, count);

@@ -6,7 +6,8 @@
 static void describe_key(Json *json, const TfheKeySpec *spec, bool cached) {
   static const char *const kinds[] = {[TFHE_KEYSWITCH_KEY] = "keyswitch",
                                       [TFHE_BOOTSTRAP_KEY] = "bootstrap",
-                                      [TFHE_PACKING_KEY] = "packing"};
+                                      [TFHE_PACKING_KEY] = "packing",
+                                      [TFHE_PAIRED_BOOTSTRAP_KEY] = "bootstrap"};
   json_begin_object(json, NULL);
   json_string(json, "kind", kinds[spec->kind]);
   json_integer(json, "bytes", (int64_t)tfhe_key_bytes(spec));
@@ -17,6 +18,8 @@ static void describe_key(Json *json, const TfheKeySpec *spec, bool cached) {
     json_integer(json, "glweDimension", spec->ring.glwe_dimension);
     json_integer(json, "polynomialSize", tfhe_polynomial_size(spec->ring));
   }
+  if (tfhe_is_bootstrap_key(spec))
+    json_bool(json, "paired", tfhe_is_paired(spec));
   json_integer(json, "levels", spec->decomposition.levels);
   json_integer(json, "baseLog", spec->decomposition.base_log);
   json_end_object(json);

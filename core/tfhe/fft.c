@@ -65,14 +65,11 @@ Fft *fft_create(uint32_t log_size) {
   return fft;
 }
 
-ALWAYS_INLINE Complex2 add(Complex2 a, Complex2 b) { return (Complex2){a.re + b.re, a.im + b.im}; }
-ALWAYS_INLINE Complex2 subtract(Complex2 a, Complex2 b) {
-  return (Complex2){a.re - b.re, a.im - b.im};
-}
-
-ALWAYS_INLINE Complex2 multiply_conjugate(Complex2 a, Complex2 b) {
-  return (Complex2){f64x2_multiply_add(a.im, b.im, a.re * b.re),
-                    f64x2_multiply_subtract(a.re, b.im, a.im * b.re)};
+// The leaves of the tree lie in fours, of which the last pass puts two side by side. Each step down
+// the tree adds half a turn or none, and then halves the angle.
+uint32_t fft_root_exponent(uint32_t log_size, uint32_t pair, uint32_t lane) {
+  uint32_t leaf = pair / 4 * 8 + lane * 4 + pair % 4;
+  return 1 + 4 * (__builtin_bitreverse32(leaf) >> (33 - log_size));
 }
 
 ALWAYS_INLINE Complex2 splat_power(const Root *root, int i) {
@@ -86,22 +83,23 @@ typedef struct {
 // Evaluates a + bY + cY^2 + dY^3 at Y = w, -w, iw and -iw.
 ALWAYS_INLINE Quad split(Quad x, const Twiddles *w) {
   Complex2 b = complex_multiply(x.b, w->power[0]), d = complex_multiply(x.d, w->power[2]);
-  Complex2 odd_sum = add(b, d), odd_difference = subtract(b, d);
+  Complex2 odd_sum = complex_add(b, d), odd_difference = complex_subtract(b, d);
   Complex2 c = complex_multiply(x.c, w->power[1]);
-  Complex2 sum = add(x.a, c), difference = subtract(x.a, c);
-  return (Quad){add(sum, odd_sum),
-                subtract(sum, odd_sum),
+  Complex2 sum = complex_add(x.a, c), difference = complex_subtract(x.a, c);
+  return (Quad){complex_add(sum, odd_sum),
+                complex_subtract(sum, odd_sum),
                 {difference.re - odd_difference.im, difference.im + odd_difference.re},
                 {difference.re + odd_difference.im, difference.im - odd_difference.re}};
 }
 
 // Four times the inverse of `split`.
 ALWAYS_INLINE Quad join(Quad x, const Twiddles *w) {
-  Complex2 sum = add(x.a, x.b), odd_sum = subtract(x.a, x.b);
-  Complex2 difference = add(x.c, x.d), odd_difference = {x.c.im - x.d.im, x.d.re - x.c.re};
-  return (Quad){add(sum, difference), multiply_conjugate(add(odd_sum, odd_difference), w->power[0]),
-                multiply_conjugate(subtract(sum, difference), w->power[1]),
-                multiply_conjugate(subtract(odd_sum, odd_difference), w->power[2])};
+  Complex2 sum = complex_add(x.a, x.b), odd_sum = complex_subtract(x.a, x.b);
+  Complex2 difference = complex_add(x.c, x.d), odd_difference = {x.c.im - x.d.im, x.d.re - x.c.re};
+  return (Quad){complex_add(sum, difference),
+                complex_multiply_conjugate(complex_add(odd_sum, odd_difference), w->power[0]),
+                complex_multiply_conjugate(complex_subtract(sum, difference), w->power[1]),
+                complex_multiply_conjugate(complex_subtract(odd_sum, odd_difference), w->power[2])};
 }
 
 // Makes one pass over the `pairs` at `data`. They fall into blocks of four quarters, and each block
@@ -148,8 +146,9 @@ ALWAYS_INLINE void radix2_pass(Complex2 *data, size_t half, const Root *root, bo
   do {
     KEEP_AS_BASE(data);
     Complex2 a = data[0], b = inverse ? data[half] : complex_multiply(data[half], w);
-    data[0] = add(a, b);
-    data[half] = inverse ? multiply_conjugate(subtract(a, b), w) : subtract(a, b);
+    data[0] = complex_add(a, b);
+    data[half] =
+        inverse ? complex_multiply_conjugate(complex_subtract(a, b), w) : complex_subtract(a, b);
   } while (++data != end);
 }
 

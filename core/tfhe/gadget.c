@@ -11,23 +11,28 @@ void *gadget_allocate(uint64_t doubles) {
 
 static size_t pair_count(TfheRing ring) { return tfhe_polynomial_size(ring) / 4; }
 
+void gadget_transform(Complex2 *spectrum, const double *polynomial, const GadgetShape *shape,
+                      double scale) {
+  size_t pairs = pair_count(shape->ring);
+  const F64x2 *halves = (const F64x2 *)polynomial;
+  for (size_t i = 0; i < pairs; i++)
+    spectrum[i] = complex_scale((Complex2){halves[i], halves[pairs + i]}, scale);
+  fft_forward(shape->fft, spectrum);
+}
+
 void gadget_set(Complex2 *gadget, const GadgetShape *shape, uint32_t row, uint32_t column,
                 const Complex2 *spectrum) {
   size_t pairs = pair_count(shape->ring), step = (size_t)shape->rows * shape->columns;
   double scale = 0.5 / (double)pairs;
   gadget += row * shape->columns + column;
   for (size_t i = 0; i < pairs; i++, gadget += step)
-    *gadget = (Complex2){spectrum[i].re * scale, spectrum[i].im * scale};
+    *gadget = complex_scale(spectrum[i], scale);
 }
 
 void gadget_set_row(Complex2 *gadget, const GadgetShape *shape, uint32_t row, const double *glwe,
                     Complex2 *scratch) {
-  size_t pairs = pair_count(shape->ring);
   for (uint32_t column = 0; column < shape->columns; column++) {
-    const F64x2 *polynomial = (const F64x2 *)(glwe + column * gadget_stride(shape->ring));
-    for (size_t i = 0; i < pairs; i++)
-      scratch[i] = (Complex2){polynomial[i], polynomial[pairs + i]};
-    fft_forward(shape->fft, scratch);
+    gadget_transform(scratch, glwe + column * gadget_stride(shape->ring), shape, 1);
     gadget_set(gadget, shape, row, column, scratch);
   }
 }
@@ -57,6 +62,15 @@ static RotatedStretch stretch_at(const double *polynomial, uint32_t size, uint32
 
 // Rounding to nearest, level by level, gives digits of mean zero. Any other mean would add up over
 // the coefficients of a circuit-bootstrapped row, whose errors are nearly all equal.
+ALWAYS_INLINE void write_digits(Complex2 *digits, Complex2 rest, TfheRing ring, uint32_t levels,
+                                double base) {
+  for (uint32_t level = 0; level < levels; level++) {
+    Complex2 digit = {f64x2_nearest(rest.re), f64x2_nearest(rest.im)};
+    *gadget_spectrum(digits, ring, level) = digit;
+    rest = complex_scale(complex_subtract(rest, digit), base);
+  }
+}
+
 ALWAYS_INLINE void decompose_pairs(Complex2 *digits, size_t count, const RotatedStretch *from,
                                    const F64x2 *minus, TfheRing ring, uint32_t levels,
                                    double base) {
@@ -70,11 +84,7 @@ ALWAYS_INLINE void decompose_pairs(Complex2 *digits, size_t count, const Rotated
     // the sign right.
     Complex2 rest = {f64x2_fraction(f64x2_multiply_subtract(*re, re_sign, minus[0])) * -base,
                      f64x2_fraction(f64x2_multiply_subtract(*im, im_sign, minus[pairs])) * -base};
-    for (uint32_t level = 0; level < levels; level++) {
-      Complex2 digit = {f64x2_nearest(rest.re), f64x2_nearest(rest.im)};
-      *gadget_spectrum(digits, ring, level) = digit;
-      rest = (Complex2){(rest.re - digit.re) * base, (rest.im - digit.im) * base};
-    }
+    write_digits(digits, rest, ring, levels, base);
   }
 }
 
@@ -104,6 +114,33 @@ void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposit
                     ring, decomposition);
   for (uint32_t level = 0; level < decomposition.levels; level++)
     fft_forward(shape->fft, gadget_spectrum(digits, ring, level));
+}
+
+ALWAYS_INLINE void decompose_in_place(Complex2 *digits, TfheRing ring, uint32_t levels,
+                                      double base) {
+#pragma GCC unroll 1
+  for (Complex2 *end = digits + pair_count(ring); digits != end; digits += 2) {
+    KEEP_AS_BASE(digits);
+#pragma GCC unroll 2
+    for (int i = 0; i < 2; i++) {
+      Complex2 torus = {f64x2_fraction(digits[i].re), f64x2_fraction(digits[i].im)};
+      write_digits(digits + i, complex_scale(torus, base), ring, levels, base);
+    }
+  }
+}
+
+void gadget_decompose_product(Complex2 *digits, const GadgetShape *shape,
+                              TfheDecomposition decomposition) {
+  double base = (double)(UINT32_C(1) << decomposition.base_log);
+  fft_inverse(shape->fft, digits);
+  if (decomposition.levels == 1)
+    decompose_in_place(digits, shape->ring, 1, base);
+  else if (decomposition.levels == 2)
+    decompose_in_place(digits, shape->ring, 2, base);
+  else
+    decompose_in_place(digits, shape->ring, decomposition.levels, base);
+  for (uint32_t level = 0; level < decomposition.levels; level++)
+    fft_forward(shape->fft, gadget_spectrum(digits, shape->ring, level));
 }
 
 // Columns are summed this many at a time. With more, the sums and one row's entries would outnumber

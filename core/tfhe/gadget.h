@@ -39,6 +39,10 @@ static inline Complex2 *gadget_spectrum(Complex2 *spectra, TfheRing ring, size_t
   return spectra + index * (gadget_stride(ring) / 4);
 }
 
+// Writes the spectrum of a polynomial times `scale`.
+void gadget_transform(Complex2 *spectrum, const double *polynomial, const GadgetShape *shape,
+                      double scale);
+
 // Sets one entry, scaled so that products come out of `fft_inverse` as they are.
 void gadget_set(Complex2 *gadget, const GadgetShape *shape, uint32_t row, uint32_t column,
                 const Complex2 *spectrum);
@@ -54,6 +58,10 @@ void gadget_get_row(double *glwe, const Complex2 *gadget, const GadgetShape *sha
 // below 2N. It overwrites the spare coefficient of `plus`.
 void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposition decomposition,
                       double *plus, uint32_t rotation, const double *minus);
+
+// The same for the polynomial of which `digits` holds the spectrum, as a product leaves it.
+void gadget_decompose_product(Complex2 *digits, const GadgetShape *shape,
+                              TfheDecomposition decomposition);
 
 // products[c] = the sum over r of spectra[r] * gadget[r][c]. `products` may be `spectra`.
 void gadget_multiply(Complex2 *products, const Complex2 *spectra, const Complex2 *gadget,

@@ -9,7 +9,9 @@ TfheKey *tfhe_key_allocate(const TfheKeySpec *spec, bool with_data) {
     key->shape = (GadgetShape){fft_create(spec->ring.log_size), spec->ring,
                                tfhe_gadget_inputs(spec) * spec->decomposition.levels,
                                spec->ring.glwe_dimension + 1};
-  if ((key->data || !with_data) && (key->shape.fft || !over_ring))
+  bool pairs = with_data && tfhe_is_paired(spec);
+  key->monomials = pairs ? monomials_create(spec->ring.log_size) : NULL;
+  if ((key->data || !with_data) && (key->shape.fft || !over_ring) && (key->monomials || !pairs))
     return key;
   tfhe_key_free(key);
   return NULL;
@@ -23,6 +25,7 @@ void tfhe_key_free(TfheKey *key) {
   free((void *)key->shape.fft);
   free(key->data);
   free(key->blank);
+  free(key->monomials);
   free(key);
 }
 

@@ -4,6 +4,7 @@
 #include "tfhe/evaluate.h"
 #include "tfhe/gadget.h"
 #include "tfhe/layout.h"
+#include "tfhe/monomials.h"
 
 struct TfheKey {
   TfheKeySpec spec;
@@ -13,6 +14,7 @@ struct TfheKey {
   // The digits of a bare table have the same few large frequencies as the secret key, and would
   // multiply the transform's error by up to N/4.
   double *blank;
+  Monomials *monomials; // of a paired key
 };
 
 // Allocates a key whose data is not initialized, or which has none. NULL if memory runs out.

@@ -25,7 +25,7 @@ TfheKey *tfhe_fill_key(const TfheKeyFilling *filling, TfheBatchTask *task, void 
   TfheKey *key = filling->key;
   const TfheKeySpec *spec = &key->spec;
   uint32_t batch = spec->kind == TFHE_KEYSWITCH_KEY ? KEYSWITCH_GROUPS_PER_TASK : GADGETS_PER_TASK;
-  bool needs_blank = key->data && spec->kind == TFHE_BOOTSTRAP_KEY;
+  bool needs_blank = key->data && tfhe_is_bootstrap_key(spec);
   if (tfhe_for_batches(group_count(spec), batch, task, data, filling->pool, filling->control) &&
       !control_cancelled(filling->control) && (!needs_blank || make_blank(key)))
     return key;

@@ -20,7 +20,7 @@ static bool has_mask(const uint64_t *ciphertext, uint32_t dimension) {
 // padding and the starts of sums are such ciphertexts.
 static void compute_openly(const TfheKeyUse *use, const TfheKeySpec *spec) {
   uint64_t bodies[TFHE_MAX_OUTPUTS] = {use->in[spec->input_dimension]};
-  bool looks_up = spec->kind == TFHE_BOOTSTRAP_KEY;
+  bool looks_up = tfhe_is_bootstrap_key(spec);
   if (looks_up)
     tfhe_simulate_bootstrap(bodies, bodies[0], use->tables, spec, NULL);
   size_t words = spec->output_dimension + 1, outputs = looks_up ? use->tables.outputs : 1;

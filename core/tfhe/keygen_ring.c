@@ -6,6 +6,7 @@
 #include "tfhe/keygen.h"
 
 #include "support/bit_packing.h"
+#include "tfhe/paired_product.h"
 
 #include <math.h>
 
@@ -142,7 +143,7 @@ static void fold_secret_product(Encryptor *encryptor, uint32_t first, uint32_t s
 
 // Sets the message that a gadget's rows for one input encrypt, which is what that input is to be
 // multiplied by. In a bootstrap key that is -S for a mask and 1 for the body, and `fill_gadget`
-// then multiplies it by the gadget's bit.
+// then multiplies it by the gadget's bit, or by its function of two bits.
 static void fold_message(Encryptor *encryptor, uint32_t gadget, uint32_t input) {
   const RingKeygen *ring = encryptor->ring;
   bool packing = ring->keygen->filling.key->spec.kind == TFHE_PACKING_KEY;
@@ -161,6 +162,8 @@ static void fill_gadget(Encryptor *encryptor, uint32_t gadget) {
   const TfheKeySpec *spec = &keygen->filling.key->spec;
   TfheDecomposition decomposition = spec->decomposition;
   double bit = spec->kind == TFHE_BOOTSTRAP_KEY ? keygen->input->bits[gadget] : 1;
+  if (tfhe_is_paired(spec))
+    bit = paired_message(keygen->input->bits, spec->input_dimension, gadget);
   tfhe_open_row_streams(&encryptor->streams, keygen, gadget);
   for (uint32_t input = 0, row = 0; input < tfhe_gadget_inputs(spec); input++) {
     fold_message(encryptor, gadget, input);

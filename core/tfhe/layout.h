@@ -62,16 +62,24 @@ static inline size_t tfhe_keyswitch_row_bytes(const TfheKeySpec *spec) {
   return (bytes + TFHE_KEYSWITCH_ROW_ALIGNMENT - 1) & ~(size_t)(TFHE_KEYSWITCH_ROW_ALIGNMENT - 1);
 }
 
+#define TFHE_GADGETS_PER_PAIR 3
+
+static inline uint32_t tfhe_bit_pairs(const TfheKeySpec *spec) {
+  return (spec->input_dimension + 1) / 2;
+}
+
 // A ring key is a list of gadgets, each a matrix with a row per input polynomial and level. A
-// bootstrap key has one per bit of the small key. A packing key has one per automorphism of the
-// trace, and then one per polynomial of the big key.
+// bootstrap key has one per bit of the small key, or three per pair of bits. A packing key has one
+// per automorphism of the trace, and then one per polynomial of the big key.
 static inline uint32_t tfhe_gadget_count(const TfheKeySpec *spec) {
+  if (tfhe_is_paired(spec))
+    return TFHE_GADGETS_PER_PAIR * tfhe_bit_pairs(spec);
   return spec->kind == TFHE_PACKING_KEY ? spec->ring.log_size + spec->ring.glwe_dimension
                                         : spec->input_dimension;
 }
 
 static inline uint32_t tfhe_gadget_inputs(const TfheKeySpec *spec) {
-  return spec->ring.glwe_dimension + (spec->kind == TFHE_BOOTSTRAP_KEY);
+  return spec->ring.glwe_dimension + tfhe_is_bootstrap_key(spec);
 }
 
 // The ciphertexts in a key.

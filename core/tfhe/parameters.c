@@ -8,9 +8,9 @@ TfheKeySpec tfhe_keyswitch_spec(const TfheParameters *parameters, uint32_t input
 }
 
 TfheKeySpec tfhe_bootstrap_spec(const TfheParameters *parameters) {
-  return (TfheKeySpec){TFHE_BOOTSTRAP_KEY, parameters->lwe_dimension,
-                       tfhe_big_dimension(parameters->ring), parameters->ring,
-                       parameters->bootstrap};
+  return (TfheKeySpec){parameters->paired ? TFHE_PAIRED_BOOTSTRAP_KEY : TFHE_BOOTSTRAP_KEY,
+                       parameters->lwe_dimension, tfhe_big_dimension(parameters->ring),
+                       parameters->ring, parameters->bootstrap};
 }
 
 TfheKeySpec tfhe_packing_spec(const TfheParameters *parameters) {
@@ -64,7 +64,7 @@ static const char *check_ring_key(const TfheKeySpec *spec) {
 }
 
 const char *tfhe_check_key(const TfheKeySpec *spec) {
-  if ((uint32_t)spec->kind > TFHE_PACKING_KEY)
+  if ((uint32_t)spec->kind >= TFHE_KEY_KIND_COUNT)
     return "a key is of a kind that this release does not know";
   const char *problem = spec->kind == TFHE_KEYSWITCH_KEY ? NULL : check_ring_key(spec);
   if (!problem)

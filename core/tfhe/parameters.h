@@ -35,9 +35,17 @@ typedef struct {
   uint32_t lwe_dimension; // n, of the "small" key; 0 in a set that never bootstraps
   TfheDecomposition bootstrap, keyswitch;
   TfheDecomposition circuit, packing; // for WoP-PBS, else zero
+  bool paired;                        // its rotations take two bits of the small key at a time
 } TfheParameters;
 
-typedef enum { TFHE_KEYSWITCH_KEY, TFHE_BOOTSTRAP_KEY, TFHE_PACKING_KEY } TfheKeyKind;
+// Files hold these numbers.
+typedef enum {
+  TFHE_KEYSWITCH_KEY,
+  TFHE_BOOTSTRAP_KEY,
+  TFHE_PACKING_KEY,
+  TFHE_PAIRED_BOOTSTRAP_KEY,
+  TFHE_KEY_KIND_COUNT
+} TfheKeyKind;
 
 // Names an evaluation key. It has no padding, so `memcmp` compares two.
 typedef struct {
@@ -54,6 +62,13 @@ typedef struct {
   uint32_t count;
   uint32_t moduli[TFHE_MAX_RESIDUES];
 } TfheResidues;
+
+static inline bool tfhe_is_paired(const TfheKeySpec *spec) {
+  return spec->kind == TFHE_PAIRED_BOOTSTRAP_KEY;
+}
+static inline bool tfhe_is_bootstrap_key(const TfheKeySpec *spec) {
+  return spec->kind == TFHE_BOOTSTRAP_KEY || tfhe_is_paired(spec);
+}
 
 static inline uint32_t tfhe_polynomial_size(TfheRing ring) { return UINT32_C(1) << ring.log_size; }
 static inline uint32_t tfhe_big_dimension(TfheRing ring) {

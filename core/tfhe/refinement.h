@@ -9,23 +9,31 @@
 //
 // A word goes to a point of the finest grid only if it is far from all the others, since those few
 // words cause most of the noise. The *refinement* is the percentage of products that this adds.
+//
+// Under a paired key, two words move together, so one that is far takes the other along. Such a key
+// has at most two accumulators, since more would save nothing over a larger ring.
 #pragma once
 
-#include "support/base.h"
+#include "tfhe/parameters.h"
 
-// The refinement of a whole grid of 64 accumulators.
+// The refinement of a whole grid of 64 accumulators, and of one of two under a paired key.
 #define TFHE_MAX_REFINEMENT 4167
+#define TFHE_MAX_PAIRED_REFINEMENT 75
+
+static inline uint32_t tfhe_max_refinement(const TfheKeySpec *key) {
+  return tfhe_is_paired(key) ? TFHE_MAX_PAIRED_REFINEMENT : TFHE_MAX_REFINEMENT;
+}
 
 typedef struct {
   uint32_t doublings; // d
-  double fine_share;  // of the words, those that go to the points that the last doubling adds
+  double fine_share;  // of the words, those that are far from all but the last doubling's points
 } TfheGrid;
 
-TfheGrid tfhe_refined_grid(uint32_t refinement);
+TfheGrid tfhe_refined_grid(const TfheKeySpec *key, uint32_t refinement);
 // The variance of rounding with this refinement, over that of rounding to the plain grid.
-double tfhe_refined_variance(uint32_t refinement);
-// The least refinement for which that is at most `variance`; above TFHE_MAX_REFINEMENT if none is.
-uint32_t tfhe_least_refinement(double variance);
+double tfhe_refined_variance(const TfheKeySpec *key, uint32_t refinement);
+// The least refinement for which that is at most `variance`; above the key's most if none is.
+uint32_t tfhe_least_refinement(const TfheKeySpec *key, double variance);
 
 // The products of a refined rotation, over those of a plain one.
 static inline double tfhe_refined_work(uint32_t refinement) { return 1 + refinement / 100.0; }

@@ -23,8 +23,8 @@ static uint64_t switch_modulus(uint64_t in, const TfheKeySpec *key, uint32_t out
                                uint32_t refinement, TfheStream *noise) {
   if (!noise)
     return in;
-  return in + draw(noise,
-                   tfhe_modulus_switch_variance(key, outputs) * tfhe_refined_variance(refinement));
+  return in + draw(noise, tfhe_modulus_switch_variance(key, outputs) *
+                              tfhe_refined_variance(key, refinement));
 }
 
 // Factored tables that step at one place share the noise of that step, as they do when encrypted.

@@ -3,10 +3,12 @@
 // optionally one shape's number.
 #include "tfhe/model/cost.h"
 #include "tfhe/packing.h"
+#include "tfhe/refinement.h"
 #include "tfhe_harness.h"
 
 #define MOST_SAMPLES 128
 #define WOP_BITS 9
+#define REFINEMENT 50
 
 static const TfheParameters SHAPES[] = {
     {{5, 8}, 600, {1, 15}, {3, 3}},
@@ -17,12 +19,13 @@ static const TfheParameters SHAPES[] = {
     {{1, 11}, 780, {2, 15}, {5, 3}},
     {{1, 12}, 850, {1, 23}, {5, 3}},
     {{1, 13}, 1077, {2, 15}, {5, 4}},
+    {{1, 11}, 1536, {1, 23}, {1, 18}},
     {{2, 10}, 600, {2, 16}, {5, 2}, {6, 3}, {3, 13}},
     {{2, 10}, 600, {5, 8}, {5, 2}, {9, 3}, {6, 8}},
 };
 
-static const char *const UNIT_NAMES[TFHE_UNIT_COUNT] = {"TRANSFORM", "PRODUCT",   "KEYSWITCH_BYTE",
-                                                        "LWE_BYTE",  "GLWE_WORD", "LEVELED_WORD"};
+static const char *const UNIT_NAMES[TFHE_UNIT_COUNT] = {
+    "TRANSFORM", "PRODUCT", "KEYSWITCH_BYTE", "WIDE_BYTE", "LWE_BYTE", "GLWE_WORD", "LEVELED_WORD"};
 
 typedef struct {
   int rounds;
@@ -45,6 +48,11 @@ static void keyswitch(Bench *bench, uint32_t count) {
 
 static void bootstrap(Bench *bench, uint32_t count) {
   free(bootstrap_all(bench->party, bench->small, count, (TfheTables){bench->tables, 1}));
+}
+
+static void refined_bootstrap(Bench *bench, uint32_t count) {
+  TfheTables tables = {bench->tables, 1, .refinement = REFINEMENT};
+  free(bootstrap_all(bench->party, bench->small, count, tables));
 }
 
 static void multiply(Bench *bench, uint32_t count) {
@@ -120,6 +128,8 @@ static void bench_shape(Bench *bench, TfheParameters set) {
   sample(bench, "keyswitch, in a batch", keyswitch, TFHE_BATCH, switching);
   measure(bench, "bootstrap, alone", bootstrap, 1, tfhe_work_ms(rotating));
   sample(bench, "bootstrap, in a batch", bootstrap, TFHE_BATCH, rotating);
+  measure(bench, "refined by half, in a batch", refined_bootstrap, TFHE_BATCH,
+          tfhe_work_ms(rotating) * tfhe_refined_work(REFINEMENT));
   sample(bench, "multiply", multiply, 1000,
          (TfheWork){{[TFHE_UNIT_LEVELED_WORD] = party->big->dimension}});
   if (party->packing)
@@ -157,9 +167,12 @@ static void print_fit(const Bench *bench) {
 
 int main(int argc, char **argv) {
   Bench bench = {argc > 1 ? (int)strtol(argv[1], NULL, 10) : 5};
-  for (size_t i = 0; i < LENGTH_OF(SHAPES); i++)
-    if (argc <= 2 || strtoul(argv[2], NULL, 10) == i)
-      bench_shape(&bench, SHAPES[i]);
+  for (size_t i = 0; i < 2 * LENGTH_OF(SHAPES); i++) {
+    TfheParameters set = SHAPES[i / 2];
+    set.paired = i % 2;
+    if (argc <= 2 || strtoul(argv[2], NULL, 10) == i / 2)
+      bench_shape(&bench, set);
+  }
   if (argc <= 2)
     print_fit(&bench);
 }

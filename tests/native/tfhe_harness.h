@@ -30,10 +30,9 @@ static inline Party *party_create(TfheParameters parameters, uint32_t threads, u
 }
 
 static inline TfheKey *party_generate(Party *party, TfheKeySpec spec) {
-  TfheKey *key =
-      tfhe_key_generate(&spec, spec.kind == TFHE_BOOTSTRAP_KEY ? party->small : party->big,
-                        spec.kind == TFHE_KEYSWITCH_KEY ? party->small : party->big, &party->seed,
-                        party->pool, &party->control);
+  TfheKey *key = tfhe_key_generate(&spec, tfhe_is_bootstrap_key(&spec) ? party->small : party->big,
+                                   spec.kind == TFHE_KEYSWITCH_KEY ? party->small : party->big,
+                                   &party->seed, party->pool, &party->control);
   CHECK(key, "key generation failed");
   return key;
 }
@@ -169,25 +168,37 @@ static inline double torus_distance(uint64_t a, uint64_t b) {
 }
 
 // One set for `count` plain lookups, each of the result of another, which are then decrypted.
-static inline TfheSolution search_lookups(uint32_t bits, TfheResidues residues, double count,
-                                          double failure_bound) {
+static inline TfheSolution search_sets(uint32_t bits, TfheResidues residues, double count,
+                                       double failure_bound, bool may_pair) {
   bool wide = residues.count || bits >= TFHE_WIDE_BITS;
   TfheDemand lookup = {residues.count ? TFHE_DEMAND_CRT_LOOKUP : TFHE_DEMAND_LOOKUP, .bits = bits,
                        .noise = {0, !wide, wide}, .count = count};
-  TfheProblem problem = {&lookup,           1,
-                         &(TfheGroup){0},   1,
-                         residues,          failure_bound,
-                         UINT64_C(2) << 30, .plain_rotations = true};
+  TfheProblem problem = {&lookup,
+                         1,
+                         &(TfheGroup){0},
+                         1,
+                         residues,
+                         failure_bound,
+                         UINT64_C(2) << 30,
+                         .plain_rotations = true,
+                         .may_pair = may_pair};
   uint8_t set;
   TfheSolution solution = tfhe_search(&problem, &set, NULL);
   CHECK(solution.verdict == TFHE_FITS, "nothing fits %u bits", bits);
   return solution;
 }
 
+static inline TfheSolution search_lookups(uint32_t bits, TfheResidues residues, double count,
+                                          double failure_bound) {
+  return search_sets(bits, residues, count, failure_bound, false);
+}
+
 static inline void print_parameters(const TfheParameters *set) {
   printf("k=%u N=%u n=%u bootstrap=%ux%u keyswitch=%ux%u", set->ring.glwe_dimension,
          tfhe_polynomial_size(set->ring), set->lwe_dimension, set->bootstrap.levels,
          set->bootstrap.base_log, set->keyswitch.levels, set->keyswitch.base_log);
+  if (set->paired)
+    printf(" paired");
   if (set->circuit.levels)
     printf(" circuit=%ux%u packing=%ux%u", set->circuit.levels, set->circuit.base_log,
            set->packing.levels, set->packing.base_log);

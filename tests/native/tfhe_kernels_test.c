@@ -83,11 +83,11 @@ static void keyswitches_keep_phases_in_both_word_sizes(void) {
 
 // Every value of two bits and a padding bit, each with tables of its own. `kind` has all but their
 // words.
-static void check_rotations(TfheRing ring, TfheDecomposition decomposition, TfheTables kind) {
+static void check_set(TfheParameters set, TfheTables kind) {
+  TfheRing ring = set.ring;
   uint32_t outputs = kind.outputs;
   enum { BITS = 2, ENTRIES = 1 << BITS, COUNT = 2 * ENTRIES };
-  Party *party =
-      party_with_keys(party_create((TfheParameters){ring, SHORT_KEY, decomposition}, 2, 1));
+  Party *party = party_with_keys(party_create(set, 2, 1));
   size_t size = tfhe_polynomial_size(ring), results = (size_t)COUNT * outputs;
   uint64_t *entries = random_words(party, results * ENTRIES), plain[COUNT];
   uint64_t *tables = allocate(results * size, sizeof *tables);
@@ -123,6 +123,12 @@ static void check_rotations(TfheRing ring, TfheDecomposition decomposition, Tfhe
   party_free(party);
 }
 
+static void check_rotations(TfheRing ring, TfheDecomposition decomposition, TfheTables kind) {
+  check_set((TfheParameters){ring, SHORT_KEY, decomposition}, kind);
+  if (kind.refinement <= TFHE_MAX_PAIRED_REFINEMENT)
+    check_set((TfheParameters){ring, SHORT_KEY, decomposition, .paired = true}, kind);
+}
+
 static void bootstraps_read_their_tables_on_every_shape(void) {
   check_rotations((TfheRing){5, 8}, (TfheDecomposition){2, 10}, (TfheTables){.outputs = 1});
   check_rotations((TfheRing){6, 8}, (TfheDecomposition){1, 18}, (TfheTables){.outputs = 2});
@@ -142,6 +148,7 @@ static void refined_and_factored_bootstraps_read_their_tables(void) {
       {.outputs = 1, .refinement = 20},
       {.outputs = 1, .refinement = TFHE_MAX_REFINEMENT},
       {.outputs = 3, .refinement = 300},
+      {.outputs = 3, .refinement = TFHE_MAX_PAIRED_REFINEMENT},
       {.outputs = 5, .factored = true},
       {.outputs = TFHE_MAX_OUTPUTS, .refinement = 100, .factored = true},
   };
@@ -149,16 +156,22 @@ static void refined_and_factored_bootstraps_read_their_tables(void) {
     check_rotations((TfheRing){3, 9}, (TfheDecomposition){2, 12}, kinds[i]);
 }
 
-static void the_least_refinement_is_the_least_that_suffices(void) {
-  // The last step is just above 2^-12, which the finest grid gives.
-  for (int step = 0; step <= 286; step++) {
+static void check_least_refinements(TfheKeyKind kind, double finest) {
+  const TfheKeySpec *key = &(TfheKeySpec){kind};
+  uint32_t most = tfhe_max_refinement(key);
+  for (int step = 0; 1.5 * pow(0.97, step) > finest; step++) {
     double variance = 1.5 * pow(0.97, step);
-    uint32_t least = tfhe_least_refinement(variance);
-    CHECK(least <= TFHE_MAX_REFINEMENT && tfhe_refined_variance(least) <= variance, "%g", variance);
-    CHECK(!least || tfhe_refined_variance(least - 1) > variance, "less serves %g", variance);
+    uint32_t least = tfhe_least_refinement(key, variance);
+    CHECK(least <= most && tfhe_refined_variance(key, least) <= variance, "%g", variance);
+    CHECK(!least || tfhe_refined_variance(key, least - 1) > variance, "less serves %g", variance);
   }
-  CHECK(tfhe_least_refinement(0x1p-13) > TFHE_MAX_REFINEMENT, "past the finest grid");
-  CHECK(tfhe_least_refinement(-1) > TFHE_MAX_REFINEMENT, "no room at all");
+  CHECK(tfhe_least_refinement(key, finest / 2) > most, "past the finest grid");
+  CHECK(tfhe_least_refinement(key, -1) > most, "no room at all");
+}
+
+static void the_least_refinement_is_the_least_that_suffices(void) {
+  check_least_refinements(TFHE_BOOTSTRAP_KEY, 0x1p-12);
+  check_least_refinements(TFHE_PAIRED_BOOTSTRAP_KEY, 0.25);
 }
 
 // Two lookups of 3 bits in a row, with a set from the search.
@@ -182,28 +195,34 @@ static void lookups_chain_at_full_size(void) {
   party_free(party);
 }
 
-static uint64_t *seeded_results(uint32_t threads, uint64_t seed, uint32_t count) {
-  TfheParameters set = {{2, 8}, SHORT_KEY, {2, 4}, {2, 3}};
+static uint64_t *seeded_results(bool paired, uint32_t threads, uint64_t seed, uint32_t count) {
+  TfheParameters set = {{2, 8}, SHORT_KEY, {2, 4}, {2, 3}, .paired = paired};
   Party *party = party_with_keys(party_create(set, threads, seed));
   uint64_t *table = random_words(party, 256), *in = encrypt_all(party, party->big, table, count);
-  uint64_t *out = look_up_all(party, in, count, (TfheTables){table, 1, .refinement = 80});
+  uint64_t *out =
+      look_up_all(party, in, count, (TfheTables){table, 1, .refinement = paired ? 50 : 80});
   free(in);
   free(table);
   party_free(party);
   return out;
 }
 
-static void results_depend_on_the_seed_and_not_on_threads_or_batches(void) {
+static void check_seeded_results(bool paired) {
   enum { COUNT = 21, BYTES = 513 * sizeof(uint64_t) };
-  uint64_t *alone = seeded_results(1, 1, COUNT), *other = seeded_results(1, 2, 1);
+  uint64_t *alone = seeded_results(paired, 1, 1, COUNT), *other = seeded_results(paired, 1, 2, 1);
   CHECK(memcmp(alone, other, BYTES) != 0, "two seeds gave one result");
   for (uint32_t threads = 2; threads <= 16; threads *= 2) {
-    uint64_t *shared = seeded_results(threads, 1, COUNT);
+    uint64_t *shared = seeded_results(paired, threads, 1, COUNT);
     CHECK(memcmp(alone, shared, (size_t)COUNT * BYTES) == 0, "%u threads differ", threads);
     free(shared);
   }
   free(other);
   free(alone);
+}
+
+static void results_depend_on_the_seed_and_not_on_threads_or_batches(void) {
+  check_seeded_results(false);
+  check_seeded_results(true);
 }
 
 // The 11 index bits pass log2 N, and the moduli are a power of two, odd, and neither.

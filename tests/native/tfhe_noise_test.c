@@ -4,6 +4,7 @@
 #include "tfhe/factors.h"
 #include "tfhe/key.h"
 #include "tfhe/model/noise.h"
+#include "tfhe/model/rekey.h"
 #include "tfhe/refinement.h"
 #include "tfhe/simulate.h"
 #include "tfhe_harness.h"
@@ -49,6 +50,12 @@ static void check_uniform(const uint64_t *words, size_t count, uint32_t lowest, 
   }
 }
 
+static TfheParameters announce(TfheParameters set) {
+  print_parameters(&set);
+  printf("\n");
+  return set;
+}
+
 static void measure_encryption(TfheRing ring, uint32_t count) {
   Party *party = party_create((TfheParameters){ring}, 1, 1);
   uint64_t *plaintexts = random_words(party, count);
@@ -80,13 +87,21 @@ static void measure_keyswitch(TfheParameters set, uint32_t count) {
   party_free(party);
 }
 
+// The harness's small key stands in for the second big one.
+static void measure_rekey(TfheRing from, uint32_t to, double variance, uint32_t count) {
+  TfheKeySpec key = tfhe_cheapest_rekey(tfhe_big_dimension(from), to, variance);
+  CHECK(tfhe_keyswitch_variance(&key) <= variance, "the rekey to %u is too noisy", to);
+  measure_keyswitch(announce((TfheParameters){from, to, .keyswitch = key.decomposition}), count);
+}
+
 static Party *party_for_rotations(TfheParameters set, uint32_t lwe_dimension) {
   set.keyswitch = set.packing = (TfheDecomposition){0};
   set.lwe_dimension = lwe_dimension;
   Party *party = party_create(set, 2, 3);
-  // The weight of a short key would stray too far from half.
+  // The weight of a short key would stray too far from half. These bits also give each of the four
+  // pairs.
   for (uint32_t i = 0; lwe_dimension < TFHE_MIN_DIMENSION && i < lwe_dimension; i++)
-    party->small->bits[i] = i % 2;
+    party->small->bits[i] = 0x6D8 >> i & 1;
   return party_with_keys(party);
 }
 
@@ -109,8 +124,8 @@ static void measure_modulus_switch(Party *party, uint32_t outputs, uint32_t refi
   for (uint32_t i = 0; i < count; i++)
     add_error(&errors, phase_at(out, party->big, (size_t)i * outputs), phases[i]);
   double staircase = pow(torus_distance(step, 0), 2) / 12;
-  compare("modulus switch", errors, count,
-          tfhe_modulus_switch_variance(key, outputs) * tfhe_refined_variance(refinement) +
+  compare(refinement ? "refined switch" : "modulus switch", errors, count,
+          tfhe_modulus_switch_variance(key, outputs) * tfhe_refined_variance(key, refinement) +
               staircase + tfhe_bootstrap_variance(key));
   free(out);
   free(in);
@@ -202,8 +217,8 @@ static double *exact_key_row(Party *party) {
 }
 
 // The transform's error can hide a key's noise from the measurements above, so this opens a row of
-// a key. The first bit of a short key is 0, and so is the message of its rows; but on fine grids,
-// reading such a row back blurs it by more than its noise.
+// a key. The first two bits of a short key are 0, and so is the message of its first rows; but on
+// fine grids, reading such a row back blurs it by more than its noise.
 static void measure_key_row(Party *party) {
   TfheRing ring = party->parameters.ring;
   uint32_t bits = tfhe_ring_modulus_bits(ring);
@@ -260,8 +275,9 @@ static void check_failures(const char *what, uint32_t failures, uint32_t count, 
 static void count_failures(Party *party, uint32_t bits, uint32_t refinement, uint32_t count) {
   const TfheKeySpec *bootstrap = tfhe_key_spec(party->bootstrap);
   const TfheKeySpec *keyswitch = party->keyswitch ? tfhe_key_spec(party->keyswitch) : NULL;
-  double variance = tfhe_modulus_switch_variance(bootstrap, 1) * tfhe_refined_variance(refinement) +
-                    (keyswitch ? tfhe_keyswitch_variance(keyswitch) : 0);
+  double variance =
+      tfhe_modulus_switch_variance(bootstrap, 1) * tfhe_refined_variance(bootstrap, refinement) +
+      (keyswitch ? tfhe_keyswitch_variance(keyswitch) : 0);
   double chance = tfhe_failure_probability(ldexp(0.25, -(int)bits), variance);
   uint64_t *entries = allocate_zeroed(UINT64_C(1) << bits, sizeof *entries);
   uint64_t *table = allocate(tfhe_polynomial_size(bootstrap->ring), sizeof *table);
@@ -288,17 +304,28 @@ static void count_failures(Party *party, uint32_t bits, uint32_t refinement, uin
   party_free(party);
 }
 
-static TfheParameters announce(TfheParameters set) {
-  print_parameters(&set);
-  printf("\n");
-  return set;
-}
-
 static void measure_short_rotations(TfheParameters set, uint32_t count) {
   Party *party = party_for_rotations(set, SHORT_KEY);
   measure_key_row(party);
   measure_bootstrap(party, 0, count);
-  measure_bootstrap(party, 100, count / 2);
+  measure_bootstrap(party, set.paired ? 50 : 100, count / 2);
+  party_free(party);
+}
+
+static void measure_paired_keys(void) {
+  const TfheParameters sets[] = {{{3, 9}, .bootstrap = {1, 17}, .paired = true},
+                                 {{1, 11}, .bootstrap = {1, 22}, .paired = true},
+                                 {{2, 10}, .bootstrap = {3, 12}, .paired = true}};
+  for (size_t i = 0; i < LENGTH_OF(sets); i++)
+    measure_short_rotations(announce(sets[i]), 400);
+  Party *party = party_for_rotations(sets[1], SHORT_KEY);
+  measure_factored_tables(party, 400);
+  party_free(party);
+  party =
+      party_for_rotations((TfheParameters){{4, 8}, .bootstrap = {3, 5}, .paired = true}, SHORT_KEY);
+  measure_modulus_switch(party, 8, 0, 400);
+  measure_modulus_switch(party, 8, 30, 400);
+  measure_modulus_switch(party, 8, TFHE_MAX_PAIRED_REFINEMENT, 400);
   party_free(party);
 }
 
@@ -307,6 +334,7 @@ static void measure_quickly(void) {
   measure_encryption((TfheRing){2, 8}, 1000);
   measure_encryption((TfheRing){3, 10}, 500);
   measure_keyswitch(small, 500);
+  measure_rekey((TfheRing){2, 8}, 1536, 0x1p-35, 300);
   measure_short_rotations(small, 500);
   Party *party = party_for_rotations((TfheParameters){{4, 8}, .bootstrap = {1, 12}}, SHORT_KEY);
   measure_modulus_switch(party, 1, 0, 200);
@@ -339,14 +367,24 @@ static void measure_set(TfheParameters set) {
   party_free(party);
 }
 
+static void measure_width(uint32_t bits, TfheParameters set) {
+  printf("%u bits: ", bits);
+  measure_set(announce(set));
+  if (set.circuit.levels)
+    measure_wop(set, (TfheResidues){1, {UINT32_C(2) << bits}}, 12);
+}
+
 static void measure_thoroughly(void) {
   for (uint32_t bits = 1; bits <= 16; bits++) {
-    printf("%u bits: ", bits);
-    TfheParameters set = announce(search_lookups(bits, (TfheResidues){0}, 100, 0x1p-40).sets[0]);
-    measure_set(set);
-    if (set.circuit.levels)
-      measure_wop(set, (TfheResidues){1, {UINT32_C(2) << bits}}, 12);
+    measure_width(bits, search_lookups(bits, (TfheResidues){0}, 100, 0x1p-40).sets[0]);
+    TfheParameters set = search_sets(bits, (TfheResidues){0}, 10000, 0x1p-40, true).sets[0];
+    if (set.paired)
+      measure_width(bits, set);
   }
+  measure_rekey((TfheRing){1, 11}, 1280, 0x1p-24, 1000);
+  measure_rekey((TfheRing){1, 12}, 1536, 0x1p-24, 1000);
+  measure_rekey((TfheRing){1, 12}, 2048, 0x1p-50, 1000);
+  measure_rekey((TfheRing){3, 9}, 4096, 0x1p-40, 1000);
   const TfheResidues bases[] = {{3, {5, 7, 8}}, {5, {7, 8, 9, 11, 13}}};
   for (size_t i = 0; i < LENGTH_OF(bases); i++) {
     printf("CRT, %u index bits: ", tfhe_index_bits(&bases[i]));
@@ -360,8 +398,10 @@ static void measure_thoroughly(void) {
 }
 
 int main(int argc, char **argv) {
-  if (argc > 1 && strcmp(argv[1], "thorough") == 0)
+  if (argc > 1 && strcmp(argv[1], "thorough") == 0) {
     RUN_TEST(measure_thoroughly);
-  else
-    RUN_TEST(measure_quickly);
+    return 0;
+  }
+  RUN_TEST(measure_quickly);
+  RUN_TEST(measure_paired_keys);
 }

@@ -26,7 +26,7 @@ static void check_expansion(Party *party, const TfheKey *made) {
   uint8_t *bodies = allocate(tfhe_key_body_bytes(spec), 1);
   TfheSeed masks;
   CHECK(tfhe_key_generate_seeded(&masks, bodies, spec,
-                                 spec->kind == TFHE_BOOTSTRAP_KEY ? party->small : party->big,
+                                 tfhe_is_bootstrap_key(spec) ? party->small : party->big,
                                  spec->kind == TFHE_KEYSWITCH_KEY ? party->small : party->big,
                                  &party->seed, party->pool, &party->control),
         "no bodies were made");
@@ -46,7 +46,8 @@ static void check_expansion(Party *party, const TfheKey *made) {
 
 static void an_expanded_key_is_the_key_that_was_made(void) {
   const TfheParameters sets[] = {{{2, 8}, 40, {2, 6}, {2, 4}, {1, 8}, {2, 11}},
-                                 {{1, 11}, 9, {1, 23}, {2, 20}, {1, 8}, {2, 11}}};
+                                 {{1, 11}, 9, {1, 23}, {2, 20}, {1, 8}, {2, 11}},
+                                 {{3, 9}, 9, {1, 17}, {2, 20}, {1, 8}, {2, 11}, .paired = true}};
   for (size_t i = 0; i < LENGTH_OF(sets); i++) {
     Party *party = party_with_keys(party_create(sets[i], 2, i));
     check_expansion(party, party->keyswitch);

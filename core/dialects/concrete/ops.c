@@ -58,7 +58,7 @@ static bool plan_keyed(RunPlan *plan, Op *op) {
   "bootstrapLevel: i32, bootstrapBaseLog: i32, keyswitchLevel: i32, keyswitchBaseLog: i32, "       \
   "packingKeySwitchInputLweDimension: i32, packingKeySwitchoutputPolynomialSize: i32, "            \
   "packingKeySwitchLevel: i32, packingKeySwitchBaseLog: i32, circuitBootstrapLevel: i32, "         \
-  "circuitBootstrapBaseLog: i32, kskIndex: i32, bskIndex: i32, pkskIndex: i32"
+  "circuitBootstrapBaseLog: i32, kskIndex: i32, bskIndex: i32, pkskIndex: i32, " PAIRED_PROPERTY
 #define CRT_KEYS " <" WOP_KEYS ", crtDecomposition: integer_array>"
 #define WIDE_KEYS " <" WOP_KEYS ", " TABLE_FORM_PROPERTIES ">"
 

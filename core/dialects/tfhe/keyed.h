@@ -9,7 +9,7 @@ typedef struct {
   TfheResidues residues; // that a WoP-PBS reads
   TableForm table_form;  // of a wide lookup
   uint32_t refinement;   // of a bootstrap, as in TfheTables
-  bool factored;
+  bool factored, paired;
   // The rest is unset in a clear run, which needs no key to have been chosen.
   TfheParameters parameters;
   TfheKeySpec spec;            // of a keyswitch or a bootstrap

@@ -36,7 +36,7 @@ static bool plan_keyed(RunPlan *plan, Op *op) {
         operands " <key: bsk, " SHARED_ROTATION_PROPERTIES "> -> " result,                         \
         .verify = verify_bootstrap, __VA_ARGS__)
 
-#define WOP_KEYS "ksk: ksk, bsk: bsk, pksk: pksk, cbsLevels: i32, cbsBaseLog: i32"
+#define WOP_KEYS "ksk: ksk, bsk: bsk, pksk: pksk, cbsLevels: i32, cbsBaseLog: i32, " PAIRED_PROPERTY
 #define CRT_KEYS " <" WOP_KEYS ", crtDecomposition: integer_array>"
 #define WIDE_KEYS " <" WOP_KEYS ", " TABLE_FORM_PROPERTIES ">"
 
@@ -48,7 +48,8 @@ ROW(TFHE_BOOTSTRAP_GLWE) = BOOTSTRAP(
     "TFHE.bootstrap_glwe", "(input: glwe, polynomial: word_list)", "(result: glwe)",
     .doc = "The polynomial's coefficient at the input's phase, with fresh noise; negated if "
            "the padding bit is set. `refinement`, which is not in Concrete, spends that percentage "
-           "of extra work on reading the phase more precisely.");
+           "of extra work on reading the phase more precisely. With `paired`, which is not either, "
+           "the key has its bits in pairs, and the rotation takes two at a time.");
 
 ROW(TFHE_WOP_PBS_GLWE) =
     KEYED("TFHE.wop_pbs_glwe", LWE_CRT_LOOKUP,

@@ -98,7 +98,8 @@ bool tfhe_verify_expand_table(Context *context, Op *op);
 extern const TypeConstraint tfhe_type_constraints[];
 extern const AttrConstraint tfhe_attr_constraints[];
 
-#define ROTATION_PROPERTIES TFHE_REFINEMENT "?: i32"
+#define PAIRED_PROPERTY TFHE_PAIRED "?: unit"
+#define ROTATION_PROPERTIES TFHE_REFINEMENT "?: i32, " PAIRED_PROPERTY
 #define SHARED_ROTATION_PROPERTIES ROTATION_PROPERTIES ", " TFHE_FACTORED "?: unit"
 #define GIVES_ONE " -> (result: glwe)"
 #define GIVES_BATCH " -> (result: glwe_list)"

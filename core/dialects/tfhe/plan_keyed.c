@@ -27,6 +27,7 @@ static TfheParameters parameters_of(const KeyNumbers *numbers) {
 static const char *choose_keys(KeyedOp *keyed, const KeyNumbers *numbers) {
   TfheParameters *parameters = &keyed->parameters;
   *parameters = parameters_of(numbers);
+  parameters->paired = keyed->paired;
   if (!parameters->lwe_dimension)
     return "no key has been chosen; a pipeline such as fhe-pipeline chooses them";
   if (is_wop(keyed->operation)) {
@@ -83,9 +84,10 @@ static bool read_wide_lookup(Context *context, const Op *op, KeyedOp *keyed) {
 
 static bool read_rotation(Context *context, const Op *op, KeyedOp *keyed) {
   int64_t refinement = op_integer(op, TFHE_REFINEMENT, 0);
-  if (refinement < 0 || refinement > TFHE_MAX_REFINEMENT)
+  int most = keyed->paired ? TFHE_MAX_PAIRED_REFINEMENT : TFHE_MAX_REFINEMENT;
+  if (refinement < 0 || refinement > most)
     return op_error(context, op, "cannot run: its refinement must be from 0 to %d, but is %lld",
-                    TFHE_MAX_REFINEMENT, (long long)refinement);
+                    most, (long long)refinement);
   keyed->refinement = (uint32_t)refinement;
   keyed->factored = keyed->operation == LWE_MULTI_BOOTSTRAP && op_attr(op, TFHE_FACTORED);
   return true;
@@ -96,6 +98,7 @@ bool lwe_plan_keyed(RunPlan *plan, Op *op, const KeyNumbers *numbers) {
   KeyedOp *keyed = plan_data(plan, sizeof *keyed);
   keyed->operation = lwe_operation(op);
   keyed->poly_size = numbers->poly_size;
+  keyed->paired = op_attr(op, TFHE_PAIRED);
   bool rotates = keyed->operation == LWE_BOOTSTRAP || keyed->operation == LWE_MULTI_BOOTSTRAP;
   if (rotates && !read_rotation(context, op, keyed))
     return false;

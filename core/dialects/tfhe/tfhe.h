@@ -101,6 +101,10 @@ Attr *encoding_attr(Context *context, const Encoding *encoding);
 // see tfhe/factors.h.
 #define TFHE_REFINEMENT "refinement"
 #define TFHE_FACTORED "factored"
+// On any op with a bootstrap key, a flag that the key is paired: see tfhe/paired_product.h.
+#define TFHE_PAIRED "paired"
+// A unit attribute on a keyswitch that takes a lookup's result to another big key.
+#define TFHE_REKEY "TFHE.rekey"
 
 // A unit attribute. On a function: it takes part in composition. On a result: it may be passed to
 // the arguments that have this attribute, of any function, and the keys allow for that.

@@ -3,6 +3,7 @@
 #include "dialects/tfhe/tfhe.h"
 #include "passes/parameters/company.h"
 #include "passes/parameters/noise/roles.h"
+#include "passes/parameters/rekeys.h"
 
 #include <math.h>
 
@@ -13,6 +14,8 @@ static bool choose_with(KeyChoice *choice, Context *context, Op *root, const Key
   if (!analyze_noise(noise, context, root, (NoiseOptions){options->max_trip_count, wide_bits}))
     return false;
   describe_company(noise, context, root);
+  for (uint32_t i = 0; options->may_rekey && i < noise->demands.count; i++)
+    noise->demands.items[i].may_rekey = can_rekey(noise->sites.items[i]);
   choice->set_of_group = allocate_zeroed(noise->groups.count, 1);
   choice->answers = allocate_zeroed(noise->demands.count, sizeof(TfheAnswer));
   TfheProblem problem = {
@@ -28,6 +31,7 @@ static bool choose_with(KeyChoice *choice, Context *context, Op *root, const Key
       .runs = options->runs,
       .single_set = options->single_set,
       .plain_rotations = options->plain_rotations,
+      .may_pair = options->may_pair,
       .own_secrets = options->own_secrets,
   };
   choice->solution = options->forced ? tfhe_assess(&problem, &options->parameters, choice->answers)

@@ -25,6 +25,12 @@
       {"refine-rotations", OPTION_BOOL, "true",                                                    \
        "Lets a bootstrap do more work to read its input more precisely, in place of a larger "     \
        "ring."},                                                                                   \
+      {"pair-key-bits", OPTION_BOOL, "true",                                                       \
+       "Lets a blind rotation take two bits of the key at a time, which is faster with a larger "  \
+       "key."},                                                                                    \
+      {"rekey-results", OPTION_BOOL, "true",                                                       \
+       "Lets a keyswitch between big keys follow a lookup, so that it can have a ring of its "     \
+       "own."},                                                                                    \
       {"own-secrets", OPTION_BOOL, "false",                                                        \
        "Lets no secret key serve two shapes of ring, or a ring and a keyswitch."},                 \
       MAX_TRIP_COUNT_OPTION
@@ -36,7 +42,7 @@ typedef struct {
   double failure_bound;
   uint64_t key_budget;
   double max_trip_count, runs;
-  bool single_set, plain_rotations, own_secrets, small_results, forced;
+  bool single_set, plain_rotations, may_pair, may_rekey, own_secrets, small_results, forced;
   TfheParameters parameters; // if forced
   uint32_t max_dimension;    // as in TfheProblem
 } KeyOptions;

@@ -59,6 +59,8 @@ bool read_key_options(KeyOptions *options, const Pass *pass) {
       .single_set =
           find_option(pass->def, text_of("single-set")) < 0 || option_bool(pass, "single-set"),
       .plain_rotations = !option_bool(pass, "refine-rotations"),
+      .may_pair = option_bool(pass, "pair-key-bits"),
+      .may_rekey = option_bool(pass, "rekey-results"),
       .own_secrets = option_bool(pass, "own-secrets"),
       .forced = parameters.length,
       .small_results = option_bool(pass, "small-results"),

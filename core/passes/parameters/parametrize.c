@@ -6,6 +6,7 @@
 #include "passes/parameters/choice.h"
 #include "passes/parameters/noise/roles.h"
 #include "passes/parameters/passes.h"
+#include "passes/parameters/rekeys.h"
 #include "passes/parameters/small_results.h"
 #include "passes/parameters/trip_guards.h"
 #include "rewrite/builder.h"
@@ -65,7 +66,8 @@ static Attr *evaluation_key(Assignment *self, const TfheParameters *set, TfheKey
   static const AttrDef *const defs[KEY_KINDS] = {[TFHE_KEYSWITCH_KEY] = &tfhe_ksk_def,
                                                  [TFHE_BOOTSTRAP_KEY] = &tfhe_bsk_def,
                                                  [TFHE_PACKING_KEY] = &tfhe_pksk_def};
-  __typeof__(self->keys[0]) *known = &self->keys[spec.kind];
+  TfheKeyKind kind = tfhe_is_paired(&spec) ? TFHE_BOOTSTRAP_KEY : spec.kind;
+  __typeof__(self->keys[0]) *known = &self->keys[kind];
   uint32_t index = 0;
   while (index < known->count && memcmp(&known->items[index], &spec, sizeof spec) != 0)
     index++;
@@ -79,7 +81,7 @@ static Attr *evaluation_key(Assignment *self, const TfheParameters *set, TfheKey
                  set->lwe_dimension,
                  spec.decomposition.levels,
                  spec.decomposition.base_log};
-  return key_attr(self->context, defs[spec.kind], key);
+  return key_attr(self->context, defs[kind], key);
 }
 
 static Type *under_key(Assignment *self, Type *type, uint32_t dimension) {
@@ -122,9 +124,14 @@ static Attr *keyswitch_key(Assignment *self, const TfheParameters *set, const Va
                         tfhe_keyswitch_spec(set, key_lwe_dimension(glwe_key(input->type))));
 }
 
+static Attr *with_pairing(const Assignment *self, Attr *attrs, const TfheParameters *set) {
+  return dictionary_set(self->context, attrs, TFHE_PAIRED,
+                        set->paired ? self->context->unit : NULL);
+}
+
 static Attr *with_wop_keys(Assignment *self, Attr *attrs, const TfheParameters *set,
                            const Value *input) {
-  return dictionary_merge(self->context, attrs,
+  return dictionary_merge(self->context, with_pairing(self, attrs, set),
                           ATTRS(self->rw, {"ksk", keyswitch_key(self, set, input)},
                                 {"bsk", evaluation_key(self, set, tfhe_bootstrap_spec(set))},
                                 {"pksk", evaluation_key(self, set, tfhe_packing_spec(set))},
@@ -187,6 +194,8 @@ static void assign_bootstrap_key(Assignment *self, Op *op, const TfheParameters 
   Rewriter *rw = self->rw;
   Op *expansion = table_expansion(op);
   set_attr(rw, op, "key", evaluation_key(self, set, tfhe_bootstrap_spec(set)));
+  if (set->paired || op_attr(op, TFHE_PAIRED))
+    set_attrs(rw, op, with_pairing(self, op->attrs, set));
   if (refinement || op_attr(op, TFHE_REFINEMENT))
     set_attr(rw, op, TFHE_REFINEMENT, i32_attr(self, refinement));
   set_operand(rw, op, 1, sized_table(self, expansion, set->ring));
@@ -209,6 +218,22 @@ static bool assign_evaluation_keys(Assignment *self, Op *op) {
     set_attrs(self->rw, op, with_wop_keys(self, op->attrs, set, op_operand(op, 0)));
   else
     return op_error(self->context, op, "needs 11 parameters, the last four for WoP-PBS");
+  return true;
+}
+
+static bool add_rekeys(Assignment *self) {
+  const NoiseReport *noise = &self->choice.noise;
+  for (uint32_t i = 0; i < noise->demands.count; i++) {
+    const TfheAnswer *answer = &self->choice.answers[i];
+    if (!answer->rekey.decomposition.levels)
+      continue;
+    Op *lookup = noise->sites.items[i];
+    begin_step(self->rw, "switch result to its group's key", lookup);
+    add_rekey(self->rw, lookup,
+              evaluation_key(self, &self->choice.solution.sets[answer->set], answer->rekey));
+    if (!end_step(self->rw))
+      return false;
+  }
   return true;
 }
 
@@ -245,6 +270,8 @@ static bool apply_choice(Assignment *self, Op *root, const KeyOptions *options) 
     if (!end_step(rw) || !assigned)
       return false;
   }
+  if (!add_rekeys(self))
+    return false;
   VEC_FOR_EACH (function, &self->functions) {
     begin_step(rw, "update signature", *function);
     assign_signature(self, *function);
@@ -293,7 +320,8 @@ static bool run(Pass *pass) {
   if (!survey_module(pass->root).has_unchosen_keys)
     return true;
   Assignment self = {pass->rewriter, pass->context};
-  bool succeeded = walk_pre_order(pass->root, separate_zero, pass->rewriter) &&
+  bool succeeded = remove_rekeys(pass->rewriter, pass->root) &&
+                   walk_pre_order(pass->root, separate_zero, pass->rewriter) &&
                    choose_keys(&self.choice, pass->context, pass->root, &options) &&
                    review_choice(&self.choice, pass->context, &options, pass->loc) &&
                    apply_choice(&self, pass->root, &options) &&

@@ -29,9 +29,14 @@ static void write_method(Buffer *out, const KeyChoice *choice, const TfheAnswer 
   buffer_format(out, ", and takes %s with k = %u, N = %u and n = %u",
                 answer->by_wop ? "a WoP-PBS" : "a bootstrap", set->ring.glwe_dimension,
                 tfhe_polynomial_size(set->ring), set->lwe_dimension);
+  if (set->paired)
+    buffer_string(out, " (two bits at a time)");
   if (answer->refinement)
     buffer_format(out, ", which spends %u%% more on reading its input precisely",
                   answer->refinement);
+  if (answer->rekey.decomposition.levels)
+    buffer_format(out, ". A keyswitch takes its result to dimension %u, where it meets others",
+                  answer->rekey.output_dimension);
 }
 
 static Text explain_demand(Context *context, const KeyChoice *choice, uint32_t demand,

@@ -2,6 +2,7 @@
 
 #include "tfhe/model/cost.h"
 #include "tfhe/model/noise.h"
+#include "tfhe/model/rekey.h"
 #include "tfhe/refinement.h"
 
 #include <math.h>
@@ -11,6 +12,7 @@
 
 // What all lookups of one set have in common.
 typedef struct {
+  TfheKeySpec bootstrap;
   double result_variance, switch_variance; // of a plain rotation of one table
   // Those of a keyswitch are for each word of its input.
   double keyswitch_variance;
@@ -23,9 +25,10 @@ typedef struct {
   const TfheSummary *summary;
   TfheAssessment total;
   SetFacts sets[TFHE_MAX_SETS];
-  uint32_t dimensions[TFHE_MAX_CLASSES];     // by tier; 0 if none of its classes has a set
+  uint32_t dimensions[TFHE_MAX_CLASSES];     // by tier; 0 if its host has no set
   double fresh_variances[TFHE_MAX_CLASSES];  // by tier
   double result_variances[TFHE_MAX_CLASSES]; // by class
+  TfheKeySpec rekeys[TFHE_MAX_CLASSES];      // by class; without levels where it has none
 } Assessor;
 
 TfheResidues tfhe_demand_residues(const TfheProblem *problem, const TfheDemand *demand) {
@@ -38,7 +41,8 @@ static SetFacts facts_of(const TfheParameters *set, bool has_free_keyswitch) {
   if (!set->lwe_dimension)
     return (SetFacts){0};
   TfheKeySpec bootstrap = tfhe_bootstrap_spec(set), keyswitch = tfhe_keyswitch_spec(set, 1);
-  return (SetFacts){tfhe_bootstrap_variance(&bootstrap),
+  return (SetFacts){bootstrap,
+                    tfhe_bootstrap_variance(&bootstrap),
                     tfhe_modulus_switch_variance(&bootstrap, 1),
                     tfhe_keyswitch_variance(&keyswitch),
                     has_free_keyswitch ? (TfhePassPrice){0} : tfhe_pass_price(&keyswitch),
@@ -57,6 +61,26 @@ static double result_variance(const Assessor *self, uint32_t class, uint32_t set
   return MAX(by_wop, self->sets[set].result_variance);
 }
 
+static void describe_tiers(Assessor *self) {
+  for (uint32_t tier = 0; tier < self->summary->tier_count; tier++) {
+    uint32_t set = self->candidate->set_of_class[self->summary->host_of_tier[tier]];
+    if (set == TFHE_NO_SET)
+      continue;
+    self->dimensions[tier] = tfhe_big_dimension(self->candidate->sets[set].ring);
+    self->fresh_variances[tier] = tfhe_fresh_variance(self->dimensions[tier]);
+  }
+}
+
+// A WoP-PBS has the same big key on both sides, and so no use for a rekey.
+static void choose_rekey(Assessor *self, uint32_t class, const TfheParameters *set, uint32_t to) {
+  double allowed = self->summary->rekey_variances[class];
+  self->total.impossible |= !allowed || set->circuit.levels;
+  if (self->total.impossible)
+    return;
+  self->rekeys[class] = tfhe_cheapest_rekey(tfhe_big_dimension(set->ring), to, allowed);
+  self->result_variances[class] += tfhe_keyswitch_variance(&self->rekeys[class]);
+}
+
 static void describe_classes(Assessor *self) {
   const TfheCandidate *candidate = self->candidate;
   for (uint32_t set = 0; set < candidate->set_count; set++)
@@ -65,13 +89,9 @@ static void describe_classes(Assessor *self) {
     uint32_t set = candidate->set_of_class[class], tier = self->summary->tier_of_class[class];
     if (set == TFHE_NO_SET)
       continue;
-    uint32_t dimension = tfhe_big_dimension(candidate->sets[set].ring);
-    if (!self->dimensions[tier]) {
-      self->dimensions[tier] = dimension;
-      self->fresh_variances[tier] = tfhe_fresh_variance(dimension);
-    }
-    self->total.impossible |= self->dimensions[tier] != dimension;
     self->result_variances[class] = result_variance(self, class, set);
+    if (self->dimensions[tier] != tfhe_big_dimension(candidate->sets[set].ring))
+      choose_rekey(self, class, &candidate->sets[set], self->dimensions[tier]);
   }
 }
 
@@ -144,14 +164,19 @@ static double answer_by_rotation(const Assessor *self, PlacedLookup lookup, Tfhe
   const TfheNeed *need = lookup.need;
   double before = answer->variance + keyswitch_variance(lookup);
   double plain = plain_switch_variance(lookup);
-  uint32_t most = self->summary->problem->plain_rotations ? 0 : TFHE_MAX_REFINEMENT;
-  uint32_t least = tfhe_least_refinement((need->limit - before) / plain);
+  const TfheKeySpec *key = &lookup.facts->bootstrap;
+  uint32_t most = self->summary->problem->plain_rotations ? 0 : tfhe_max_refinement(key);
+  uint32_t least = tfhe_least_refinement(key, (need->limit - before) / plain);
   answer->refinement = MIN(least, most);
   answer->ms =
       lookup.input_dimension * tfhe_pass_ms(lookup.facts->keyswitch, 1, need->demand.together) +
       tfhe_pass_ms(lookup.facts->rotation, tfhe_refined_work(answer->refinement),
                    need->demand.together);
-  return least <= most ? 0 : (before + plain * tfhe_refined_variance(most)) / need->limit;
+  answer->rekey = self->rekeys[need->class];
+  if (answer->rekey.decomposition.levels)
+    answer->ms += MAX(need->demand.outputs, 1) *
+                  tfhe_pass_ms(tfhe_pass_price(&answer->rekey), 1, need->demand.together);
+  return least <= most ? 0 : (before + plain * tfhe_refined_variance(key, most)) / need->limit;
 }
 
 static TfheAnswer answer_need(Assessor *self, const TfheNeed *need) {
@@ -199,6 +224,17 @@ static void add_keys_of_set(Assessor *self, uint32_t set) {
   }
 }
 
+static void add_keys_of_rekeys(Assessor *self) {
+  for (const TfheKeySpec *key = self->rekeys; key < self->rekeys + self->summary->class_count;
+       key++) {
+    bool is_new = key->decomposition.levels;
+    for (const TfheKeySpec *earlier = self->rekeys; is_new && earlier < key; earlier++)
+      is_new = memcmp(earlier, key, sizeof *key) != 0;
+    if (is_new)
+      add_key(&self->total, *key);
+  }
+}
+
 static bool shares_a_secret(const Assessor *self) {
   const TfheCandidate *candidate = self->candidate;
   for (uint32_t i = 0; i < candidate->set_count; i++) {
@@ -216,6 +252,7 @@ static bool shares_a_secret(const Assessor *self) {
 
 static void assess(Assessor *self, TfheAnswer *answers) {
   const TfheSummary *summary = self->summary;
+  describe_tiers(self);
   describe_classes(self);
   for (uint32_t i = 0; i < summary->need_count; i++) {
     TfheAnswer answer = answer_need(self, &summary->needs[i]);
@@ -224,6 +261,7 @@ static void assess(Assessor *self, TfheAnswer *answers) {
   }
   for (uint32_t set = 0; set < self->candidate->set_count; set++)
     add_keys_of_set(self, set);
+  add_keys_of_rekeys(self);
   self->total.impossible |= summary->problem->own_secrets && shares_a_secret(self);
   double encrypt_ms = tfhe_encrypt_ms(1), leveled_ms = tfhe_leveled_ms(1);
   for (uint32_t tier = 0; tier < summary->tier_count; tier++)
@@ -269,7 +307,8 @@ static double failure_of(const Assessor *self, const TfheNeed *need, const TfheA
     if (answer->by_wop)
       return wop_failure(self, lookup, variance);
     variance += keyswitch_variance(lookup) +
-                plain_switch_variance(lookup) * tfhe_refined_variance(answer->refinement);
+                plain_switch_variance(lookup) *
+                    tfhe_refined_variance(&lookup.facts->bootstrap, answer->refinement);
   }
   return tfhe_failure_probability(tfhe_demand_margin(&need->demand), variance);
 }

@@ -6,7 +6,8 @@
 
 // Groups that are alike form a *tier*, which has one key. The lookups that write into a tier fall
 // into *classes* of like width and like need for a quiet result, and a class has one set. The tier
-// that no lookup writes has one class without lookups.
+// that no lookup writes has one class without lookups. The class with the most results is its
+// tier's *host*, whose big key is the tier's.
 #define TFHE_MAX_CLASSES 32
 // A class may be without a set while a candidate is built up. It then makes no noise, and its
 // lookups ask only for half of their margins.
@@ -15,7 +16,7 @@
 // A demand between tiers. Its `parts` hold all its noise from lookups, with a bit for each class.
 typedef struct {
   TfheDemand demand;
-  uint32_t class;  // of a lookup; for a result, any of its tier
+  uint32_t class;  // of a lookup; for a result, the host of its tier
   bool may_be_wop; // it is one if its set has the keys
   double chance;   // its share of the failure bound, for each time that it runs
   double limit;    // the variance that fails with that chance
@@ -29,6 +30,9 @@ typedef struct {
   uint32_t need_count, class_count, tier_count;
   uint8_t tier_of_class[TFHE_MAX_CLASSES];
   uint8_t index_bits[TFHE_MAX_CLASSES]; // of each class's widest lookup that may be a WoP-PBS, or 0
+  // The variance that a rekey may add to each class's results, or 0 if they cannot have one.
+  double rekey_variances[TFHE_MAX_CLASSES];
+  uint8_t host_of_tier[TFHE_MAX_CLASSES];
   TfheGroup tiers[TFHE_MAX_CLASSES];
 } TfheSummary;
 
@@ -43,6 +47,10 @@ static inline double tfhe_demand_margin(const TfheDemand *demand) {
 
 static inline uint32_t tfhe_demand_interleaves(const TfheDemand *demand) {
   return demand->factored ? 1 : MAX(demand->outputs, 1);
+}
+
+static inline double tfhe_demand_results(const TfheDemand *demand) {
+  return demand->count * MAX(demand->outputs, 1);
 }
 
 TfheResidues tfhe_demand_residues(const TfheProblem *problem, const TfheDemand *demand);

@@ -6,13 +6,15 @@
 static const double NANOSECONDS[TFHE_UNIT_COUNT] = {
     [TFHE_UNIT_TRANSFORM] = 0.0857,      [TFHE_UNIT_PRODUCT] = 0.243,
     [TFHE_UNIT_KEYSWITCH_BYTE] = 0.0141, [TFHE_UNIT_LWE_BYTE] = 0.802,
-    [TFHE_UNIT_GLWE_WORD] = 5.84,        [TFHE_UNIT_LEVELED_WORD] = 0.415,
+    [TFHE_UNIT_WIDE_BYTE] = 0.04,        [TFHE_UNIT_GLWE_WORD] = 5.84,
+    [TFHE_UNIT_LEVELED_WORD] = 0.415,
 };
 
 // What a lone use of a key takes longer, for each byte of it, than one in a full batch.
 #define READ_NANOSECONDS_PER_BYTE 0.045
 // A batch is taken to be shared by two workers, each of which reads the key.
 #define USUAL_WORKERS 2
+#define PRODUCTS_FOR_MONOMIALS 3
 
 double tfhe_work_ms(TfheWork work) {
   double nanoseconds = 0;
@@ -46,11 +48,29 @@ TfheWork tfhe_keygen_work(const TfheKeySpec *key) {
   }};
 }
 
+static TfheWork keyswitch_work(const TfheKeySpec *key) {
+  TfheWork work = {0};
+  bool wide = tfhe_keyswitch_word_bits(key) == 64;
+  work.units[wide ? TFHE_UNIT_WIDE_BYTE : TFHE_UNIT_KEYSWITCH_BYTE] = (double)tfhe_key_bytes(key);
+  return work;
+}
+
+// Joining the gadgets about doubles a product, and each frequency needs its monomials.
+static TfheWork paired_work(const TfheKeySpec *key, double rows) {
+  double pairs = tfhe_bit_pairs(key);
+  TfheWork work = product_work(key->ring, pairs, rows, 1);
+  work.units[TFHE_UNIT_PRODUCT] *= 2;
+  work.units[TFHE_UNIT_PRODUCT] += pairs * PRODUCTS_FOR_MONOMIALS * tfhe_polynomial_size(key->ring);
+  return work;
+}
+
 TfheWork tfhe_key_use_work(const TfheKeySpec *key) {
   if (key->kind == TFHE_KEYSWITCH_KEY)
-    return (TfheWork){{[TFHE_UNIT_KEYSWITCH_BYTE] = (double)tfhe_key_bytes(key)}};
-  return product_work(key->ring, tfhe_gadget_count(key),
-                      tfhe_gadget_inputs(key) * key->decomposition.levels, tfhe_stored_limbs(key));
+    return keyswitch_work(key);
+  double rows = tfhe_gadget_inputs(key) * key->decomposition.levels;
+  if (tfhe_is_paired(key))
+    return paired_work(key, rows);
+  return product_work(key->ring, tfhe_gadget_count(key), rows, tfhe_stored_limbs(key));
 }
 
 double tfhe_keygen_ms(const TfheKeySpec *key) { return tfhe_work_ms(tfhe_keygen_work(key)); }

@@ -28,6 +28,7 @@ typedef enum {
   TFHE_UNIT_TRANSFORM,      // a coefficient through one of the log2 N stages of a transform
   TFHE_UNIT_PRODUCT,        // a key coefficient in an external product
   TFHE_UNIT_KEYSWITCH_BYTE, // a byte of key in a keyswitch
+  TFHE_UNIT_WIDE_BYTE,      // the same in a key of 64-bit words
   TFHE_UNIT_LWE_BYTE,       // a byte of an LWE ciphertext that is encrypted
   TFHE_UNIT_GLWE_WORD,      // a coefficient of a GLWE ciphertext that is encrypted
   TFHE_UNIT_LEVELED_WORD,   // a word through a leveled op

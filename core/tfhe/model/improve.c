@@ -219,7 +219,7 @@ static void follow_leads(SetSearch *search, Lead *leads, uint32_t count) {
 }
 
 // Writes a set without levels for each ring worth trying, and returns their number.
-static uint32_t list_rings(Lead *leads, bool by_wop, uint32_t max_dimension) {
+static uint32_t list_rings(Lead *leads, bool by_wop, bool paired, uint32_t max_dimension) {
   uint32_t count = 0;
   TfheDecomposition wop = by_wop ? (TfheDecomposition){1, 1} : (TfheDecomposition){0};
   for (uint32_t log_size = TFHE_MIN_LOG_SIZE; log_size <= TFHE_MAX_LOG_SIZE; log_size++)
@@ -227,7 +227,8 @@ static uint32_t list_rings(Lead *leads, bool by_wop, uint32_t max_dimension) {
     for (uint32_t k = 1; k <= TFHE_MAX_GLWE_DIMENSION && (k - 1) << log_size < MAX_LWE_DIMENSION;
          k++)
       if (k << log_size >= TFHE_MIN_DIMENSION && (!max_dimension || k << log_size <= max_dimension))
-        leads[count++] = (Lead){{{k, log_size}, .circuit = wop, .packing = wop}, INFINITY};
+        leads[count++] =
+            (Lead){{{k, log_size}, .circuit = wop, .packing = wop, .paired = paired}, INFINITY};
   return count;
 }
 
@@ -242,10 +243,11 @@ double tfhe_improve_set(TfheCandidate *candidate, uint32_t set) {
       may_be_wop |= need->may_be_wop;
     }
   }
-  Lead leads[2 * TFHE_MAX_LOG_SIZE * TFHE_MAX_GLWE_DIMENSION];
-  uint32_t count = list_rings(leads, false, summary->problem->max_dimension);
-  if (may_be_wop)
-    count += list_rings(leads + count, true, summary->problem->max_dimension);
+  Lead leads[4 * (TFHE_MAX_LOG_SIZE - TFHE_MIN_LOG_SIZE + 1) * TFHE_MAX_GLWE_DIMENSION];
+  uint32_t count = 0;
+  for (int paired = 0; paired <= (bootstraps && summary->problem->may_pair); paired++)
+    for (int by_wop = 0; by_wop <= may_be_wop; by_wop++)
+      count += list_rings(leads + count, by_wop, paired, summary->problem->max_dimension);
   if (bootstraps) {
     consider(&search);
     follow_leads(&search, leads, count);

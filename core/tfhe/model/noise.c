@@ -14,6 +14,10 @@
 // digits. Out to 2^-40, m such products have no heavier a tail than a Gaussian as wide as m + 8.
 #define PRODUCT_TAIL_ALLOWANCE 8
 
+// The squared norms of the polynomials by which a paired move multiplies its three gadgets are 4, 2
+// and 2. That is so much for each of its two bits.
+#define PAIRED_GAIN 4
+
 // The variance that rounding to a multiple of 2^-bits adds.
 static double rounding_variance(uint32_t bits) {
   double step = 0x1p-64 * (double)(bits ? UINT64_C(1) << (64 - bits) : UINT64_MAX);
@@ -64,20 +68,23 @@ double tfhe_shrink_variance(uint32_t dimension, uint32_t bits) {
 }
 
 // The variance that one external product adds besides the noise of its rows. `chance` is the
-// probability that its bit is set. An error in a mask coefficient is multiplied by the key, half of
-// whose bits are set.
-static double external_product_error(TfheRing ring, TfheDecomposition decomposition,
-                                     double chance) {
-  double product = (double)tfhe_glwe_length(ring) * digit_variance(decomposition) / 12;
+// probability that its bit is set, and `gain` multiplies its digits' variance. An error in a mask
+// coefficient is multiplied by the key, half of whose bits are set.
+static double external_product_error(TfheRing ring, TfheDecomposition decomposition, double chance,
+                                     double gain) {
+  double product = gain * (double)tfhe_glwe_length(ring) * digit_variance(decomposition) / 12;
   double transform = product * TRANSFORM_ERROR_PER_STAGE * ring.log_size * 0x1p-106;
   return KEY_WEIGHT_ALLOWANCE * (1 + tfhe_big_dimension(ring) / 2.0) *
          (chance * remainder_variance(decomposition) + transform);
 }
 
+// A paired move always rounds its accumulator, which for each bit is as often as a plain one does.
 double tfhe_bootstrap_variance(const TfheKeySpec *key) {
-  double rows = (double)tfhe_glwe_length(key->ring) * digit_variance(key->decomposition) *
+  double gain = tfhe_is_paired(key) ? PAIRED_GAIN : 1;
+  uint32_t bits = tfhe_is_paired(key) ? 2 * tfhe_bit_pairs(key) : key->input_dimension;
+  double rows = gain * (double)tfhe_glwe_length(key->ring) * digit_variance(key->decomposition) *
                 ring_key_variance(key->ring);
-  return key->input_dimension * (rows + external_product_error(key->ring, key->decomposition, 0.5));
+  return bits * (rows + external_product_error(key->ring, key->decomposition, 0.5, gain));
 }
 
 // Were the errors of an accumulator's coefficients independent, the gain would be the sum of the
@@ -117,7 +124,7 @@ double tfhe_wop_variance(const TfheParameters *parameters, uint32_t index_bits) 
   double selections = MAX(index_bits, 1) - 1.0;
   return (selections + PRODUCT_TAIL_ALLOWANCE) * rows +
          3 * remainder_variance(parameters->circuit) +
-         selections * external_product_error(parameters->ring, parameters->circuit, 1);
+         selections * external_product_error(parameters->ring, parameters->circuit, 1, 1);
 }
 
 // The allowance that a sum of such products needs grows no faster than the logarithm of the bound.

@@ -188,10 +188,9 @@ TfheSolution tfhe_search(const TfheProblem *problem, uint8_t *set_of_group, Tfhe
   best.candidate.summary = &summary;
   TfheSolution solution = isinf(best.cost) ? (TfheSolution){TFHE_TOO_NOISY, hardest_demand(problem)}
                                            : tfhe_candidate_solution(&best.candidate, answers);
-  for (uint32_t i = 0; i < problem->group_count; i++) {
-    ClassSet classes = classes_of_tier(&summary, set_of_group[i]);
-    set_of_group[i] = isinf(best.cost) ? 0 : best.candidate.set_of_class[__builtin_ctz(classes)];
-  }
+  for (uint32_t i = 0; i < problem->group_count; i++)
+    set_of_group[i] =
+        isinf(best.cost) ? 0 : best.candidate.set_of_class[summary.host_of_tier[set_of_group[i]]];
   free(few.needs);
   free(summary.needs);
   return solution;

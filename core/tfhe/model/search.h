@@ -5,8 +5,8 @@
 // or control flow join them. Only a lookup leads from one group to another. The search gives each
 // lookup a set and a refinement, and each group a key. A lookup keyswitches from the key of its
 // `from` group to the small key of its set, and bootstraps to the big key of that set. A key is
-// named by its dimension, so lookups with different sets can write into one group without any
-// conversion, as long as their rings have the same dimension.
+// named by its dimension, so that is the key of its `to` group if their dimensions agree. If not,
+// a keyswitch between the two big keys follows: see rekey.h.
 #pragma once
 
 #include "tfhe/parameters.h"
@@ -54,6 +54,7 @@ typedef struct {
   TfheNoisePart parts[TFHE_NOISE_PARTS]; // without any, the noise may be from any lookup
   bool factored;                         // its tables are, and not interleaved
   bool only_by_wop, only_by_rotation;
+  bool may_rekey; // its results can each be taken through a keyswitch
   // If not 0, the number, from 1, of an earlier demand whose keyswitch it shares, and so its set.
   // That one has 0 here.
   uint32_t sibling;
@@ -81,6 +82,7 @@ typedef struct {
   double runs;            // that the keys will serve; 0 means 1
   bool single_set;
   bool plain_rotations; // none is refined
+  bool may_pair;        // sets may have paired keys
   bool own_secrets;     // no secret key serves two shapes of ring, or a ring and a keyswitch
 } TfheProblem;
 
@@ -100,8 +102,9 @@ typedef struct {
   uint32_t set; // of a lookup; for a result, one with the key of its group
   uint32_t refinement;
   bool by_wop;
-  double variance; // of the ciphertext that is read
-  double ms;       // for all its `count` times, on one core
+  TfheKeySpec rekey; // that its results go through, if it has levels
+  double variance;   // of the ciphertext that is read
+  double ms;         // for all its `count` times, on one core
 } TfheAnswer;
 
 typedef struct {

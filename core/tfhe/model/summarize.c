@@ -5,6 +5,8 @@
 
 #define UNREAD_RESULT_CHANCE 1e-9
 #define UNREAD_RESULT_LEAST_MARGIN 0x1p-16
+// The share of the noise that any need can bear which rekeys before it may take.
+#define REKEY_SHARE 0.125
 
 enum { WIDTHS = TFHE_MAX_WOP_BITS + 2, FEW_CLASSES = 12 };
 
@@ -183,6 +185,35 @@ static void sort_into_classes(Sorting *self) {
     sort_coarsely(self, INFINITY, false, TFHE_MAX_CLASSES);
 }
 
+// A class without lookups is alone in its tier, and so is its host.
+static void choose_hosts(Sorting *self) {
+  TfheSummary *summary = self->summary;
+  double results[TFHE_MAX_CLASSES] = {0}, most[TFHE_MAX_CLASSES] = {0};
+  for (const TfheNeed *need = summary->needs; need < summary->needs + summary->need_count; need++)
+    results[need->class] += is_lookup(&need->demand) ? tfhe_demand_results(&need->demand) : 0;
+  for (uint32_t class = 0; class < summary->class_count; class++) {
+    uint32_t tier = self->classes[class].tier;
+    if (results[class] < most[tier])
+      continue;
+    most[tier] = results[class];
+    summary->host_of_tier[tier] = (uint8_t)class;
+  }
+}
+
+static void allow_for_rekeys(Sorting *self) {
+  TfheSummary *summary = self->summary;
+  for (uint32_t class = 0; class < summary->class_count; class++)
+    summary->rekey_variances[class] = 1;
+  for (uint32_t i = 0; i < summary->need_count; i++) {
+    const TfheNeed *need = &summary->needs[i];
+    if (!is_lookup(&need->demand))
+      continue;
+    double exposure = self->of_lookup[eldest_sibling(self->problem, i)].exposure;
+    double *variance = &summary->rekey_variances[need->class];
+    *variance = need->demand.may_rekey ? fmin(*variance, REKEY_SHARE / exposure) : 0;
+  }
+}
+
 // Restates the needs in terms of tiers and classes.
 static void restate_needs(Sorting *self) {
   TfheSummary *summary = self->summary;
@@ -199,7 +230,7 @@ static void restate_needs(Sorting *self) {
     demand->from = self->tier_of_group[demand->from];
     demand->to = is_lookup(demand) ? self->tier_of_group[demand->to] : 0;
     if (!is_lookup(demand))
-      need->class = (uint32_t)__builtin_ctz(of_tier[demand->from]);
+      need->class = summary->host_of_tier[demand->from];
     for (TfheNoisePart *part = demand->parts; part < demand->parts + TFHE_NOISE_PARTS; part++) {
       uint32_t classes = 0;
       for (uint64_t bits = part->writers; bits; bits &= bits - 1)
@@ -225,6 +256,8 @@ TfheSummary tfhe_summarize(const TfheProblem *problem, uint8_t *tier_of_group) {
                      allocate_zeroed(count, sizeof(LookupTraits)), tier_of_group};
   describe_lookups(&sorting);
   sort_into_classes(&sorting);
+  choose_hosts(&sorting);
+  allow_for_rekeys(&sorting);
   restate_needs(&sorting);
   for (uint32_t i = 0; i < problem->group_count; i++) {
     summary.tiers[tier_of_group[i]].encryptions += problem->groups[i].encryptions;

@@ -5,7 +5,7 @@
 
 typedef enum {
   ROLE_MOVE,   // its results are made of its operands' elements; so is any op of another dialect
-  ROLE_KEEP,   // negates, or adds a plaintext
+  ROLE_KEEP,   // negates, adds a plaintext, or is a rekey, whose noise counts as its bootstrap's
   ROLE_ADD,    // two ciphertexts
   ROLE_SCALE,  // a ciphertext times an integer
   ROLE_SWITCH, // to a small key
@@ -28,7 +28,8 @@ static inline Role role_of(const Op *op) {
       [LWE_WIDE_LOOKUP] = ROLE_WIDE,
   };
   bool computes = op->info->dialect == &tfhe_dialect && op->info->def->data;
-  return computes ? roles[lwe_operation(op)] : ROLE_MOVE;
+  Role role = computes ? roles[lwe_operation(op)] : ROLE_MOVE;
+  return role == ROLE_SWITCH && op_attr(op, TFHE_REKEY) ? ROLE_KEEP : role;
 }
 
 static inline bool changes_key(Role role) { return role >= ROLE_SWITCH; }
