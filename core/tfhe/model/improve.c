@@ -16,6 +16,8 @@
 // The cost is not smooth in the levels of the keyswitch, so so many worse ones in a row end the
 // search.
 #define WORSE_LEVELS 3
+// Nor is it smooth in n, so the best n of a keyswitch may be this far below that of the quietest.
+#define DIMENSION_SLACK 8
 
 typedef struct {
   TfheCandidate *candidate;
@@ -23,6 +25,7 @@ typedef struct {
   uint32_t set_bit;
   TfheParameters best;
   double best_cost;
+  uint32_t least_dimensions[2]; // no smaller n serves, without and with the keys for WoP-PBS
 } SetSearch;
 
 typedef double Variance(const TfheParameters *set);
@@ -72,17 +75,39 @@ static double choose_base(TfheParameters *set, TfheDecomposition *decomposition,
   return least;
 }
 
-// Gives the set this n and a keyswitch of this many levels, and returns the cost. 0 levels stands
-// for the quietest keyswitch, which has one bit in each level down to the noise of the key, and
-// which is taken to be free.
-static double cost_at(SetSearch *search, uint32_t lwe_dimension, uint32_t levels) {
-  TfheParameters *set = search->set;
+// Gives the set this n and a keyswitch of this many levels. 0 levels stands for the quietest
+// keyswitch, which has one bit in each level down to the noise of the key.
+static void choose_keyswitch(TfheParameters *set, uint32_t lwe_dimension, uint32_t levels) {
   uint32_t bits = tfhe_secure_modulus_bits(lwe_dimension) - 3;
   set->lwe_dimension = lwe_dimension;
   set->keyswitch =
       (TfheDecomposition){levels ? levels : bits, levels ? bits / (levels + 1) + 1 : 1};
   if (levels)
     choose_base(set, &set->keyswitch, keyswitch_variance);
+}
+
+// Returns the least n at which the quietest keyswitch, from the shortest key, adds no more than
+// this variance.
+static uint32_t least_dimension_for(double variance) {
+  uint32_t low = TFHE_MIN_DIMENSION, high = MAX_LWE_DIMENSION;
+  while (low < high) {
+    TfheParameters set = {0};
+    choose_keyswitch(&set, (low + high) / 2, 0);
+    if (TFHE_MIN_DIMENSION * keyswitch_variance(&set) <= variance)
+      high = set.lwe_dimension;
+    else
+      low = set.lwe_dimension + 1;
+  }
+  return low;
+}
+
+static uint32_t least_dimension(const SetSearch *search) {
+  return search->least_dimensions[search->set->circuit.levels > 0];
+}
+
+// Returns the cost with such a keyswitch. The quietest is taken to be free.
+static double cost_at(SetSearch *search, uint32_t lwe_dimension, uint32_t levels) {
+  choose_keyswitch(search->set, lwe_dimension, levels);
   search->candidate->free_keyswitches = levels ? 0 : search->set_bit;
   double cost = tfhe_candidate_cost(search->candidate);
   search->candidate->free_keyswitches = 0;
@@ -117,12 +142,13 @@ static PricedDimension cheapest_dimension(SetSearch *search, uint32_t first, uin
 
 // With more levels the best n falls, towards that of the quietest keyswitch.
 static void try_keyswitches(SetSearch *search) {
-  PricedDimension bound = cheapest_dimension(search, TFHE_MIN_DIMENSION, MAX_LWE_DIMENSION, 0);
+  PricedDimension bound = cheapest_dimension(search, least_dimension(search), MAX_LWE_DIMENSION, 0);
   PricedDimension best = {MAX_LWE_DIMENSION, TFHE_TOO_NOISY_COST};
+  uint32_t first = MAX(bound.lwe_dimension - DIMENSION_SLACK, least_dimension(search));
   for (uint32_t levels = 1, worse = 0;
        levels <= MAX_LEVELS && worse < WORSE_LEVELS && bound.cost < search->best_cost; levels++) {
     PricedDimension found =
-        cheapest_dimension(search, TFHE_MIN_DIMENSION, best.lwe_dimension, levels);
+        cheapest_dimension(search, first, best.lwe_dimension, levels);
     if (found.cost >= best.cost) {
       worse += best.cost < TFHE_TOO_NOISY_COST;
       continue;
@@ -136,7 +162,7 @@ static void try_keyswitches(SetSearch *search) {
 
 // Gives the set the least n, and a keyswitch without noise or cost.
 static void idealize(SetSearch *search) {
-  search->set->lwe_dimension = TFHE_MIN_DIMENSION;
+  search->set->lwe_dimension = least_dimension(search);
   search->set->keyswitch = (TfheDecomposition){0};
 }
 
@@ -237,12 +263,19 @@ double tfhe_improve_set(TfheCandidate *candidate, uint32_t set) {
   SetSearch search = {candidate, &candidate->sets[set], UINT32_C(1) << set, candidate->sets[set],
                       TFHE_TOO_NOISY_COST};
   bool bootstraps = false, may_be_wop = false;
+  double least_limit = INFINITY, least_wop_limit = INFINITY;
   for (const TfheNeed *need = summary->needs; need < summary->needs + summary->need_count; need++) {
     if (need->demand.kind != TFHE_DEMAND_RESULT && candidate->set_of_class[need->class] == set) {
       bootstraps = true;
       may_be_wop |= need->may_be_wop;
+      // A WoP-PBS reads each bit with a margin of at most 1/4.
+      double widening = need->may_be_wop ? 0.25 / tfhe_demand_margin(&need->demand) : 1;
+      least_limit = MIN(least_limit, need->limit);
+      least_wop_limit = MIN(least_wop_limit, need->limit * widening * widening);
     }
   }
+  search.least_dimensions[0] = least_dimension_for(least_limit);
+  search.least_dimensions[1] = least_dimension_for(least_wop_limit);
   Lead leads[4 * (TFHE_MAX_LOG_SIZE - TFHE_MIN_LOG_SIZE + 1) * TFHE_MAX_GLWE_DIMENSION];
   uint32_t count = 0;
   for (int paired = 0; paired <= (bootstraps && summary->problem->may_pair); paired++)
