@@ -40,13 +40,10 @@ bool read_digits_mark(Encoding *encoding, const Attr *attrs) {
   return true;
 }
 
-static bool have_same_digits(const Encoding *a, const Encoding *b) {
-  return a->digit_bits == b->digit_bits && (!a->whole || a->whole->width == b->whole->width);
-}
-
-bool encoding_feeds(const Encoding *from, const Encoding *to) {
+bool encoding_feeds(const Encoding *from, const Encoding *to, bool may_be_negative) {
   return from->kind == ENCODING_NATIVE && to->kind == ENCODING_NATIVE && from->width == to->width &&
-         from->dimension == to->dimension && have_same_digits(from, to);
+         from->dimension == to->dimension && from->digit_bits == to->digit_bits &&
+         (!from->whole || !may_be_negative || from->whole->width == to->whole->width);
 }
 
 void apply_declared_range(const Attr *attrs, int64_t *min, uint64_t *max) {

@@ -78,8 +78,9 @@ static inline uint32_t encoding_parts(const Encoding *encoding) {
     return (encoding->whole->width - 1) / encoding->digit_bits + 1;
   return encoding_is_crt(encoding) ? encoding->crt.basis.count : 1;
 }
-// Whether a value that both encodings can hold has the same ciphertexts in each.
-bool encoding_feeds(const Encoding *from, const Encoding *to);
+// Whether a value that both encodings can hold has the same ciphertexts in each, but for
+// leading digits of zero.
+bool encoding_feeds(const Encoding *from, const Encoding *to, bool may_be_negative);
 int64_t encoding_min(const Encoding *encoding);
 int64_t encoding_max(const Encoding *encoding);
 // The integer that equals `value` modulo `period` and is nearest to the middle of the type.

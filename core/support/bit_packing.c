@@ -17,25 +17,23 @@ void pack_top_bits(uint8_t *packed, const uint64_t *words, size_t count, uint32_
   memcpy(packed, &pending, (filled + 7) / 8);
 }
 
+// A number may start at any bit of a byte, and so reach into a ninth.
+enum { SPANNED_BYTES = 9 };
+
+static uint64_t word_from_bit(const uint8_t bytes[SPANNED_BYTES], uint32_t bit) {
+  uint64_t low;
+  memcpy(&low, bytes, sizeof low);
+  return low >> bit | (uint64_t)bytes[sizeof low] << 1 << (63 - bit);
+}
+
 void unpack_top_bits(uint64_t *words, const uint8_t *packed, size_t count, uint32_t bits) {
-  size_t length = (size_t)packed_bytes(count, bits), taken = 0;
-  uint64_t pending = 0;
-  uint32_t held = 0;
-  for (size_t i = 0; i < count; i++) {
-    if (held >= bits) {
-      words[i] = pending << (64 - bits);
-      pending >>= bits;
-      held -= bits;
-      continue;
+  const uint8_t *end = packed + packed_bytes(count, bits);
+  uint8_t last[2 * SPANNED_BYTES] = {0};
+  for (uint32_t bit = 0; count--; bit += bits, packed += bit / 8, bit %= 8) {
+    if (end - packed < SPANNED_BYTES) {
+      packed = memcpy(last, packed, (size_t)(end - packed));
+      end = last + sizeof last;
     }
-    uint64_t next = 0;
-    if (length - taken >= sizeof next)
-      memcpy(&next, packed + taken, sizeof next);
-    else
-      memcpy(&next, packed + taken, length - taken);
-    taken += sizeof next;
-    words[i] = (pending | next << held) << (64 - bits);
-    held += 64 - bits;
-    pending = held ? next >> (64 - held) : 0;
+    *words++ = word_from_bit(packed, bit) << (64 - bits);
   }
 }

@@ -25,7 +25,8 @@ for (const bits of [2, 5]) {
     least[name] = Math.min(least[name] ?? Number.POSITIVE_INFINITY, performance.now() - start);
     return result;
   }
-  await engine.run(circuit, { inputs });
+  const { stats } = await engine.run(circuit, { inputs });
+  least["making keys ready for use, in run"] = stats.keygenMs;
   for (let round = 0; round < ROUNDS; round++) {
     // New parties each time, since a first call is what the command line pays for.
     const [client, server] = [await createClient(circuit), await createServer(circuit)];

@@ -57,3 +57,39 @@ test("a source whose keys are chosen already cannot be made to compose", async (
   const { message } = await failureOf(engine.compileCircuit(ir, { compose: true }));
   expect(message).toContain("was not compiled for composition");
 });
+
+describe.each([
+  ["unsigned", "!FHE.eint<20>", "!FHE.eint<25>", [2 ** 20 - 1, 5]],
+  ["signed", "!FHE.esint<19>", "!FHE.esint<24>", [-(2 ** 18), 2 ** 18 - 1]],
+  ["unsigned into signed", "!FHE.eint<7>", "!FHE.esint<11>", [127, 0]],
+  ["secret", "i7 {secret.secret}", "i12 {secret.secret}", [-64, 63]],
+  ["secret flag", "i1 {secret.secret}", "i6 {secret.secret}", [1, 0]],
+])("digits of a narrower type: %s", (_, narrow, wide, values) => {
+  const typesOf = (port) => {
+    const [element, mark = ""] = port.split(" ");
+    return [`tensor<2x${element}>`, mark];
+  };
+  const [[small, mark], [large]] = [typesOf(narrow), typesOf(wide)];
+  const add = mark
+    ? `arith.addi %a, %b : ${large}`
+    : `"FHELinalg.add_eint"(%a, %b) : (${large}, ${large}) -> ${large}`;
+  const source = `
+    func.func @keep(%x: ${small} ${mark}) -> ${small} { return %x : ${small} }
+    func.func @add(%a: ${large} ${mark}, %b: ${large} ${mark}) -> ${large} {
+      %sum = ${add}
+      return %sum : ${large}
+    }`;
+  const pipeline = `fhe-pipeline{${mark ? "" : "encoding=digits"}}`;
+  const parties = useParties(engine, source, { compose: true, pipeline });
+  const call = async (entry, files) =>
+    (await parties.server.evaluate(parties.keys, files, { entry })).files[0];
+
+  test("a result and a fresh value are wider arguments, and a wider result is refused", async () => {
+    const fresh = await parties.client.encrypt([values], { entry: "keep" });
+    const kept = await call("keep", await call("keep", fresh));
+    expect(await parties.client.decrypt(kept)).toEqual([values]);
+    const sum = await call("add", [kept, fresh]);
+    expect(await parties.client.decrypt(sum)).toEqual([values.map((value) => 2 * value)]);
+    expect((await failureOf(call("keep", sum))).message).toContain("does not hold all");
+  });
+});

@@ -160,8 +160,8 @@ export function readValues(file, secrets) {
 
 function shapeOf([kind, from, to, k, logSize, levels, baseLog], bits) {
   const size = 2 ** logSize;
-  const groups = kind === PACKING ? logSize + k : from;
-  const inputs = { [KEYSWITCH]: 1, [BOOTSTRAP]: k + 1, [PACKING]: k }[kind];
+  const groups = { [PACKING]: logSize + k, [PAIRED]: 3 * Math.ceil(from / 2) }[kind] ?? from;
+  const inputs = { [KEYSWITCH]: 1, [PACKING]: k }[kind] ?? k + 1;
   const groupBytes = (inputs * levels * size * bits) / 8;
   return { kind, from, to, k, logSize, size, levels, baseLog, bits, groups, inputs, groupBytes };
 }

@@ -4,10 +4,14 @@ import type { CoreWorker, Fields, RawReply } from "./protocol.js";
 export const EXITED = "its worker exited";
 
 export interface HostWorker {
-  core: Pick<CoreWorker, "start"> & { serve(fields: Fields): Promise<RawReply> };
+  core: Pick<CoreWorker, "start"> & {
+    room(name: string, length: number): Promise<Uint8Array>;
+    serve(fields: Fields): Promise<RawReply>;
+  };
   /** Whether the worker keeps the process alive. */
   setBusy(busy: boolean): void;
-  terminate(): Promise<unknown>;
+  /** `memoryBytes` is the size of the core's memory. */
+  terminate(memoryBytes: number): Promise<unknown>;
 }
 
 /** What differs between Node and a browser. */

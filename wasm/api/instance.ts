@@ -16,6 +16,8 @@ import type { Progress } from "./types.js";
 const PHASES = ["compile", "keys", "encrypt", "evaluate", "decrypt"] as const;
 /** A core that notices a cancel within this time lives on, and keeps its keys. */
 const CANCEL_GRACE_MS = 70;
+/** A message copies its bytes twice, so a field of this size is written into the core's memory. */
+const LEAST_WRITTEN_BYTES = 2 ** 20;
 
 const describe = (cause: unknown): string => String((cause as Error)?.message ?? cause);
 
@@ -25,6 +27,7 @@ export class Instance {
   trapped = false;
   #limitMiB = MAX_MEMORY_MIB;
   #hasThreads = false;
+  #memoryBytes = 0;
   #worker: HostWorker;
   #control: Uint32Array | undefined;
   #rejectPending: (cause: unknown) => void = () => {};
@@ -45,14 +48,25 @@ export class Instance {
     this.#hasThreads = threads > 1;
   }
 
-  serve(fields: Fields): Promise<RawReply> {
+  async serve(fields: Fields): Promise<RawReply> {
     this.#control?.fill(0);
-    const spare = Object.values(fields).filter((value) => SPARE_BYTES.has(value as Uint8Array));
-    const request = transfer(
-      fields,
-      spare.map((bytes) => (bytes as Uint8Array).buffer),
-    );
-    return this.#await(this.#worker.core.serve(request), "the engine stopped, and has been reset");
+    const reply = await this.#await(this.#send(fields), "the engine stopped, and has been reset");
+    this.#memoryBytes = reply.memoryBytes;
+    return reply;
+  }
+
+  async #send(fields: Fields): Promise<RawReply> {
+    const rest = { ...fields };
+    const spare: ArrayBufferLike[] = [];
+    for (const [name, value] of Object.entries(fields)) {
+      if (typeof value !== "object") continue;
+      if (SPARE_BYTES.has(value)) spare.push(value.buffer);
+      else if (this.#control && value.length >= LEAST_WRITTEN_BYTES) {
+        (await this.#worker.core.room(name, value.length)).set(value);
+        rest[name] = undefined;
+      }
+    }
+    return this.#worker.core.serve(transfer(rest, spare));
   }
 
   /** The core knows that it ran out of memory, but not that the host gave it less than usual. */
@@ -80,7 +94,7 @@ export class Instance {
     this.alive = false;
     this.#control = undefined;
     this.#rejectPending(cause);
-    await this.#worker.terminate();
+    await this.#worker.terminate(this.#memoryBytes);
   }
 
   async #await<T>(answer: Promise<T>, failure: string): Promise<T> {

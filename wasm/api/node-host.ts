@@ -29,7 +29,13 @@ function spawn(onDeath: (cause: unknown) => void): HostWorker {
   return {
     core: wrap<CoreWorker>(nodeEndpoint(worker)),
     setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
-    terminate: () => worker.terminate(),
+    async terminate(memoryBytes) {
+      await worker.terminate();
+      // This thread's views keep the core's memory until they are collected, and V8 does not count
+      // shared memory when it decides to collect. It does count a buffer, which costs nothing
+      // while it is not written.
+      new ArrayBuffer(Math.min(memoryBytes, 2 ** 30));
+    },
   };
 }
 

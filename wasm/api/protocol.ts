@@ -30,6 +30,8 @@ export interface Started {
 
 export interface CoreWorker {
   start(threads: number, relaxedSimd: boolean): Promise<Started>;
+  /** Adds a field to the next request, and gives the shared memory into which to write it. */
+  room(name: string, length: number): Uint8Array;
   /** Throws only if the instance is broken. */
   serve(fields: Fields): RawReply;
 }

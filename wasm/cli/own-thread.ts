@@ -6,6 +6,9 @@ import { nodeHost } from "../api/node-host.js";
 import type { Fields, RawReply } from "../api/protocol.js";
 import { coreWorker } from "../worker/serve.js";
 
+const room = async (name: string, length: number): Promise<Uint8Array> =>
+  coreWorker.room(name, length);
+
 async function serve(fields: Fields): Promise<RawReply> {
   // Lets a signal be handled between one request and the next.
   await setImmediate();
@@ -23,6 +26,10 @@ export function ownThreadHost(): Host {
   return {
     ...nodeHost(),
     lendsOutput: true,
-    spawn: () => ({ core: { start: coreWorker.start, serve }, setBusy() {}, async terminate() {} }),
+    spawn: () => ({
+      core: { start: coreWorker.start, room, serve },
+      setBusy() {},
+      async terminate() {},
+    }),
   };
 }

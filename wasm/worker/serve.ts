@@ -24,19 +24,23 @@ function printErr(line: string): void {
 const bytesAt = (pointer: number, length: number): Uint8Array =>
   new Uint8Array(core.wasmMemory.buffer, pointer >>> 0, length);
 
-function write(room: (length: number) => number, value: NonNullable<Fields[string]>): void {
-  const bytes = typeof value === "object" ? value : new TextEncoder().encode(String(value));
-  bytesAt(room(bytes.length), bytes.length).set(bytes);
+const bytesOf = (value: NonNullable<Fields[string]>): Uint8Array =>
+  typeof value === "object" ? value : new TextEncoder().encode(String(value));
+
+function room(name: string, length: number): Uint8Array {
+  const nameBytes = bytesOf(`${name}\0`);
+  core._forget_reply();
+  bytesAt(core._name_room(), nameBytes.length).set(nameBytes);
+  return bytesAt(core._value_room(length), length);
 }
 
 const sharesMemory = canShareMemory();
 
 function exchange(fields: Fields): RawReply {
-  core._forget_reply();
   for (const [name, value] of Object.entries(fields)) {
     if (value === undefined) continue;
-    write(core._name_room, `${name}\0`);
-    write(core._value_room, value);
+    const bytes = bytesOf(value);
+    room(name, bytes.length).set(bytes);
   }
   const parts = Array.from({ length: core._serve() }, (_, part) => {
     const bytes = bytesAt(core._part_data(part), core._part_length(part) >>> 0);
@@ -56,6 +60,14 @@ function explain(cause: unknown): string {
   return cause instanceof WebAssembly.RuntimeError ? `${TRAP}: ${cause.message}` : fault;
 }
 
+function explained<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (cause) {
+    throw new Error(lastWords || explain(cause));
+  }
+}
+
 export const coreWorker: CoreWorker = {
   async start(threads, allowRelaxed) {
     const { memory, limitMiB } = reserveMemory();
@@ -65,11 +77,6 @@ export const coreWorker: CoreWorker = {
     return { control: sharesMemory ? control : undefined, limitMiB };
   },
 
-  serve(fields) {
-    try {
-      return exchange(fields);
-    } catch (cause) {
-      throw new Error(lastWords || explain(cause));
-    }
-  },
+  room: (name, length) => explained(() => room(name, length)),
+  serve: (fields) => explained(() => exchange(fields)),
 };

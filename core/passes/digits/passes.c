@@ -28,5 +28,6 @@ double estimated_lookups(const Op *op) {
   }
 }
 
-const PassDef *const digits_passes[] = {&wide_unroll_pass, &wide_forward_elements_pass,
-                                        &wide_outline_pass, &wide_to_digits_pass, NULL};
+const PassDef *const digits_passes[] = {&wide_compose_pass,          &wide_unroll_pass,
+                                        &wide_forward_elements_pass, &wide_outline_pass,
+                                        &wide_to_digits_pass,        NULL};

@@ -12,8 +12,8 @@
    "About how many lookups of wide ops are written out in place. More make a faster run and a "    \
    "slower compilation."}
 
-extern const PassDef wide_unroll_pass, wide_forward_elements_pass, wide_outline_pass,
-    wide_to_digits_pass;
+extern const PassDef wide_compose_pass, wide_unroll_pass, wide_forward_elements_pass,
+    wide_outline_pass, wide_to_digits_pass;
 
 // About how many lookups a wide op becomes, or 0 for any other op.
 double estimated_lookups(const Op *op);

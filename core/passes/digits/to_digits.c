@@ -53,7 +53,8 @@ static bool build_cells(Rewriter *rw, Op *op, Value **operands) {
   return true;
 }
 
-// Gives each digit the attributes of its integer, and the first one what a client must know.
+// Gives each digit the attributes of its integer, and the first one what a client must know, which
+// includes the integer's range.
 static Attr *with_digit_marks(Rewriter *rw, const Op *function, Attr *attrs, FuncSide side) {
   const DigitConversion *self = conversion_data(rw);
   Context *context = rw->context;
@@ -73,7 +74,7 @@ static Attr *with_digit_marks(Rewriter *rw, const Op *function, Attr *attrs, Fun
     dictionaries[written++] =
         dictionary_set(context, own, DIGITS_MARK, array_attr(context, mark, LENGTH_OF(mark)));
     for (uint32_t digit = 1; digit < digit_count_of(self, members[i]); digit++)
-      dictionaries[written++] = own;
+      dictionaries[written++] = dictionary_set(context, own, FHE_RANGE, NULL);
   }
   return with_func_attrs(context, attrs, side, dictionaries, written);
 }

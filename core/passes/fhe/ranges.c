@@ -228,7 +228,10 @@ static Range input_range(const Value *argument) {
   const Op *function = block_parent(argument->block);
   int64_t min = range.low;
   uint64_t max = (uint64_t)range.high;
-  apply_declared_range(func_attrs_at(function, FUNC_ARGUMENTS, argument->index), &min, &max);
+  const Attr *attrs = func_attrs_at(function, FUNC_ARGUMENTS, argument->index);
+  // The range on a first digit is that of its whole integer.
+  if (!dictionary_get(attrs, DIGITS_MARK))
+    apply_declared_range(attrs, &min, &max);
   return range_clamp(range, MIN(min, (int64_t)max), (int64_t)max);
 }
 

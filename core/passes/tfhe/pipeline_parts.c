@@ -47,7 +47,8 @@ static void add_inliner_to_compose(Buffer *out, const Pass *pass, const ModuleSu
 
 void add_digit_passes(Buffer *out, const Pass *pass, const ModuleSurvey *survey) {
   add_inliner_to_compose(out, pass, survey);
-  if (survey->has_linalg)
+  add_pass_if(out, pass, "compose", wide_compose_pass.name);
+  if (survey->has_linalg || option_bool(pass, "compose"))
     add_pass(out, LINALG_TO_LOOPS);
   add_pass_with_options(out, pass, &wide_unroll_pass);
   add_pass(out, "canonicalize,wide-forward-elements,canonicalize,cse");

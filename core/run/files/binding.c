@@ -21,8 +21,10 @@ static const char *obstacle(const IncomingValue *value, const Circuit *circuit, 
     return "it was made final, and now only the client can use it";
   if (!is_in_range_of(value->port, port))
     return "the argument's type does not hold all of its values";
-  return encoding_feeds(&value->port->encoding, &port->encoding) ? NULL
-                                                                 : "they are encoded differently";
+  bool may_be_negative = port_is_signed(value->port) && port_range(value->port).min < 0;
+  return encoding_feeds(&value->port->encoding, &port->encoding, may_be_negative)
+             ? NULL
+             : "they are encoded differently";
 }
 
 static const char *describe_value(Context *context, const IncomingValue *value) {

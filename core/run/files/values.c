@@ -46,9 +46,10 @@ static uint64_t *ciphertext_in_memory(const CiphertextLayout *layout, size_t ele
                          part);
 }
 
-static size_t offset_in_file(const CiphertextLayout *layout, size_t element, uint32_t part) {
-  return (element * part_count(layout->port) + part) *
-         part_bytes(layout->port, layout->is_result, layout->bits);
+// `port` is the one for which the value was written.
+static size_t offset_in_file(const CiphertextLayout *layout, const Port *port, size_t element,
+                             uint32_t part) {
+  return (element * part_count(port) + part) * part_bytes(port, layout->is_result, layout->bits);
 }
 
 // --- Writing
@@ -66,7 +67,7 @@ static void pack_element(const void *data, size_t element) {
   uint64_t *shrunk = layout->is_result ? allocate(dimension + 1, sizeof *shrunk) : NULL;
   for (uint32_t part = 0; part < part_count(layout->port); part++) {
     const uint64_t *ciphertext = ciphertext_in_memory(layout, element, part);
-    uint8_t *out = packing->data + offset_in_file(layout, element, part);
+    uint8_t *out = packing->data + offset_in_file(layout, layout->port, element, part);
     if (shrunk) {
       tfhe_shrink(shrunk, ciphertext, dimension, layout->bits);
       pack_top_bits(out, shrunk, dimension + 1, layout->bits);
@@ -213,7 +214,12 @@ static void unpack_element(const void *data, size_t element) {
   tfhe_stream_open(&masks, &value->mask_seed, TFHE_FOR_MASKS, element_stream(value->port, element));
   for (uint32_t part = 0; part < part_count(layout->port); part++) {
     uint64_t *ciphertext = ciphertext_in_memory(layout, element, part);
-    const uint8_t *in = value->data + offset_in_file(layout, element, part);
+    // A wider argument gets leading digits of zero.
+    if (part >= part_count(value->port)) {
+      memset(ciphertext, 0, (dimension + 1) * sizeof *ciphertext);
+      continue;
+    }
+    const uint8_t *in = value->data + offset_in_file(layout, value->port, element, part);
     if (value->is_result) {
       unpack_top_bits(ciphertext, in, dimension + 1, value->bits);
     } else {
