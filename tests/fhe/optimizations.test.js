@@ -12,6 +12,7 @@ const engine = useEngine();
 const SWITCHES = [
   ...["batching", "fuse-lookups", "simplify-lookups", "chunk-bits", "refresh-noise"],
   ...["share-keyswitches", "share-rotations", "factor-tables", "refine-rotations"],
+  ...["pair-key-bits", "rekey-results"],
 ];
 const without = (name) => `fhe-pipeline{encoding=native ${name ? `${name}=false` : ""}}`;
 const run = (source, inputs, mode, pipeline) =>

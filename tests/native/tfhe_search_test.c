@@ -188,6 +188,18 @@ static void widths_that_no_one_set_serves_get_two(void) {
   CHECK(tfhe_search(&problem, sets, NULL).verdict == TFHE_FITS && sets[0] != sets[1], "two do not");
 }
 
+static void check_keys_meet(const TfheSolution *solution, const TfheAnswer *answer,
+                            uint32_t set_of_group) {
+  uint32_t own = tfhe_big_dimension(solution->sets[answer->set].ring);
+  uint32_t wanted = tfhe_big_dimension(solution->sets[set_of_group].ring);
+  const TfheKeySpec *rekey = &answer->rekey;
+  CHECK(rekey->decomposition.levels
+            ? rekey->input_dimension == own && rekey->output_dimension == wanted &&
+                  !tfhe_check_key(rekey)
+            : own == wanted,
+        "a result under a key of %u does not reach that of %u", own, wanted);
+}
+
 // Whatever merging and cutting do on the way, the answer must hold for the problem as given.
 static void random_problems_get_valid_sets_within_their_bounds(void) {
   enum { GROUPS = LENGTH_OF(IDLE_GROUPS), MOST_DEMANDS = 200 };
@@ -201,18 +213,48 @@ static void random_problems_get_valid_sets_within_their_bounds(void) {
                                 random_below(&state, GROUPS),
                                 random_below(&state, trial % 2 ? 9 : 5),
                                 .noise = {random_below(&state, 50), random_below(&state, 50)},
-                                .count = random_below(&state, 1000)};
-    TfheProblem problem = {
-        demands, count, IDLE_GROUPS, GROUPS, .failure_bound = 0x1p-40, .key_budget = BUDGET};
+                                .count = random_below(&state, 1000),
+                                .may_rekey = trial % 3};
+    TfheProblem problem = {demands,
+                           count,
+                           IDLE_GROUPS,
+                           GROUPS,
+                           .failure_bound = 0x1p-40,
+                           .key_budget = BUDGET,
+                           .may_pair = trial % 4};
     uint8_t sets[GROUPS];
-    TfheSolution solution = tfhe_search(&problem, sets, NULL);
+    TfheAnswer answers[MOST_DEMANDS];
+    TfheSolution solution = tfhe_search(&problem, sets, answers);
     CHECK(solution.verdict == TFHE_FITS && solution.failure_probability <= 0x1p-40 &&
               solution.key_bytes <= BUDGET,
           "trial %d", trial);
     for (uint32_t i = 0; i < GROUPS; i++)
       CHECK(sets[i] < solution.set_count && !tfhe_check_parameters(&solution.sets[sets[i]]),
             "trial %d, group %u", trial, i);
+    for (uint32_t i = 0; i < count; i++)
+      if (demands[i].kind == TFHE_DEMAND_LOOKUP)
+        check_keys_meet(&solution, &answers[i], sets[demands[i].to]);
   }
+}
+
+static void a_rekey_adds_its_noise_to_what_is_read(void) {
+  TfheDemand demands[] = {
+      {TFHE_DEMAND_LOOKUP, 0, 1, 2, .noise = {1}, .count = 200, .may_rekey = true},
+      {TFHE_DEMAND_LOOKUP, 0, 1, 6, .noise = {1}, .count = 20, .may_rekey = true},
+      {TFHE_DEMAND_RESULT, 1, 0, 3, .noise = {0, 1}, .count = 200,
+       .parts = {{1, tfhe_writer_bit(0)}}},
+      {TFHE_DEMAND_RESULT, 1, 0, 3, .noise = {0, 1}, .count = 20,
+       .parts = {{1, tfhe_writer_bit(1)}}}};
+  TfheProblem problem = {
+      demands, 4, IDLE_GROUPS, 2, .failure_bound = 0x1p-40, .key_budget = BUDGET, .runs = 1000};
+  uint8_t sets[2];
+  TfheAnswer answers[4];
+  TfheSolution solution = tfhe_search(&problem, sets, answers);
+  CHECK(solution.verdict == TFHE_FITS && answers[1].rekey.decomposition.levels, "no rekey");
+  TfheKeySpec bootstrap = tfhe_bootstrap_spec(&solution.sets[answers[1].set]);
+  CHECK(answers[3].variance ==
+            tfhe_bootstrap_variance(&bootstrap) + tfhe_keyswitch_variance(&answers[1].rekey),
+        "a variance of %g", answers[3].variance);
 }
 
 static void verdicts_name_the_cause(void) {
@@ -258,6 +300,7 @@ int main(void) {
   RUN_TEST(mixed_widths_get_several_sets);
   RUN_TEST(widths_that_no_one_set_serves_get_two);
   RUN_TEST(random_problems_get_valid_sets_within_their_bounds);
+  RUN_TEST(a_rekey_adds_its_noise_to_what_is_read);
   RUN_TEST(verdicts_name_the_cause);
   RUN_TEST(unsafe_or_malformed_sets_are_refused);
 }

@@ -56,28 +56,33 @@ test("a circuit that an editor saved, and files that were fetched, give the same
   await server.close();
 });
 
-test("the rows of each kind of key are the documented ones, with a little noise", async () => {
-  const pipeline = "fhe-pipeline{encoding=crt parameters=3,8,450,1,9,2,4,2,4,2,8}";
-  const compiled = await engine.compileCircuit(lookup([3, 0, 2, 1]), { pipeline });
-  const { secretKey, evaluationKeys, close } = await meet(compiled);
-  const keys = format.readKeys(evaluationKeys);
-  expect(keys.map(({ kind }) => kind).sort()).toEqual([0, 1, 2]);
-  for (const key of keys) {
-    const { bits, groups, groupBytes, to } = key;
-    const noises = [0, 1, 2, 3, groups - 2, groups - 1].flatMap((group) => {
-      const exact = format.noiselessGroup(key, format.readSecrets(secretKey), group);
-      const real = key.bodies.subarray(group * groupBytes);
-      return Array.from({ length: (groupBytes * 8) / bits }, (_, i) => {
-        const gap = format.unpacked(real, bits, i) - format.unpacked(exact, bits, i);
-        return Math.abs(Number(BigInt.asIntN(bits, gap))) / 2 ** bits;
+test.each([
+  ["fhe-pipeline{encoding=crt parameters=3,8,450,1,9,2,4,2,4,2,8}", [0, 1, 2]],
+  ["fhe-pipeline{parameters=3,8,451,1,9,2,4,paired}", [0, 3]],
+])(
+  "the rows of each key are the documented ones, with a little noise: %s",
+  async (pipeline, kinds) => {
+    const compiled = await engine.compileCircuit(lookup([3, 0, 2, 1]), { pipeline });
+    const { secretKey, evaluationKeys, close } = await meet(compiled);
+    const keys = format.readKeys(evaluationKeys);
+    expect(keys.map(({ kind }) => kind).sort()).toEqual(kinds);
+    for (const key of keys) {
+      const { bits, groups, groupBytes, to } = key;
+      const noises = [0, 1, 2, 3, 4, 5, groups - 3, groups - 2, groups - 1].flatMap((group) => {
+        const exact = format.noiselessGroup(key, format.readSecrets(secretKey), group);
+        const real = key.bodies.subarray(group * groupBytes);
+        return Array.from({ length: (groupBytes * 8) / bits }, (_, i) => {
+          const gap = format.unpacked(real, bits, i) - format.unpacked(exact, bits, i);
+          return Math.abs(Number(BigInt.asIntN(bits, gap))) / 2 ** bits;
+        });
       });
-    });
-    const deviations = Math.max(...noises) / 2 ** (2.65735 - 0.0248915 * to);
-    expect(deviations).toBeGreaterThan(0.1);
-    expect(deviations).toBeLessThan(7);
-  }
-  await close();
-});
+      const deviations = Math.max(...noises) / 2 ** (2.65735 - 0.0248915 * to);
+      expect(deviations).toBeGreaterThan(0.1);
+      expect(deviations).toBeLessThan(7);
+    }
+    await close();
+  },
+);
 
 test("a file that is cut anywhere, or has any byte changed, is refused", async () => {
   const file = await weighted.client.encrypt(INPUTS);

@@ -2,7 +2,7 @@
 import { createCipheriv } from "node:crypto";
 
 export const [SECRET_KEY, EVALUATION_KEYS, VALUES] = [1, 2, 3];
-export const [KEYSWITCH, BOOTSTRAP, PACKING] = [0, 1, 2];
+export const [KEYSWITCH, BOOTSTRAP, PACKING, PAIRED] = [0, 1, 2, 3];
 export const HEADER_BYTES = 48;
 
 const word = (number) => BigInt.asUintN(64, number);
@@ -186,10 +186,19 @@ function keyswitchGroup({ from, to, levels, baseLog, bits }, secrets, group, mas
   return Buffer.concat(rows);
 }
 
+/** What a group of a bootstrap key holds of the input secret, which has these `ones`. */
+function factorOf(kind, ones, group) {
+  if (kind === BOOTSTRAP) return Number(ones.includes(group));
+  const [s, t] = [0, 1].map((i) => Number(ones.includes(2 * Math.floor(group / 3) + i)));
+  return [s ^ t, s + t - 1, s - t][group % 3] / 2;
+}
+
 /** The message of a ring key's row, as terms `[power of X, coefficient]`. */
 function messageOf({ kind, from, k, logSize }, polynomials, secrets, group, input) {
-  if (kind === BOOTSTRAP && !secrets.get(from).includes(group)) return [];
-  if (kind === BOOTSTRAP) return input < k ? polynomials[input].map((i) => [i, -1]) : [[0, 1]];
+  if (kind !== PACKING) {
+    const factor = factorOf(kind, secrets.get(from), group);
+    return input < k ? polynomials[input].map((i) => [i, -factor]) : [[0, factor]];
+  }
   if (group < logSize) return polynomials[input].map((i) => [i * (2 ** (group + 1) + 1), -1]);
   return polynomials[input].flatMap((i) => polynomials[group - logSize].map((j) => [i + j, 1]));
 }
@@ -211,14 +220,14 @@ function ringGroup(key, secrets, group, masks) {
       body[power & (size - 1)] = sum < 0 ? sum + modulus : sum >= modulus ? sum - modulus : sum;
     }
     const weight = 2 ** (bits - ((row % levels) + 1) * baseLog);
-    for (const [power, sign] of messageOf(
+    for (const [power, coefficient] of messageOf(
       key,
       polynomials,
       secrets,
       group,
       Math.floor(row / levels),
     ))
-      add(power, sign * weight);
+      add(power, coefficient * weight);
     for (const ones of polynomials) {
       const halves = new Uint32Array(masks(8 * size));
       for (let i = 0; i < size; i++) {

@@ -46,6 +46,11 @@ const PROGRAMS = {
     inputs: [2],
   },
   digits: { source: DIGITS, inputs: [100, -27] },
+  paired: {
+    source: lookup([3, 0, 2, 1]),
+    options: { pipeline: "fhe-pipeline{parameters=3,9,751,1,17,5,2,paired p-error=1e-9}" },
+    inputs: [2],
+  },
 };
 
 /** Keeps one in a hundred of each secret's ones, so that JavaScript can multiply by it quickly. */

@@ -15,7 +15,8 @@
    "2^-40."},                                                                                      \
       {"parameters", OPTION_LIST, "",                                                              \
        "Skips the search: k, log2 N, n, then levels and log2 base of the bootstrap and of the "    \
-       "keyswitch; for WoP-PBS also of the circuit bootstrap and of the packing."},                \
+       "keyswitch; for WoP-PBS also of the circuit bootstrap and of the packing. Add `paired` "    \
+       "for a paired key."},                                                                       \
       {"key-budget", OPTION_TEXT, "2GiB",                                                          \
        "The most that the evaluation keys may take: bytes, or a number with KiB, MiB or GiB."},    \
       {"runs", OPTION_INTEGER, "1",                                                                \

@@ -34,8 +34,11 @@ static bool read_small_number(uint32_t *number, Text text) {
 
 static bool read_parameters(TfheParameters *parameters, const Pass *pass, Text list) {
   uint32_t n[WOP_NUMBERS + 1] = {0}, count = 0;
-  for (Text item; count <= WOP_NUMBERS && next_list_item(&list, &item); count++)
-    if (!read_small_number(&n[count], item))
+  bool paired = false;
+  for (Text item; count <= WOP_NUMBERS && next_list_item(&list, &item);)
+    if (text_equal(item, text_of("paired")))
+      paired = true;
+    else if (!read_small_number(&n[count++], item))
       return error_at(pass->context, pass->loc,
                       "parameters must be positive whole numbers, not '%.*s'", TEXT_ARGS(item));
   if (count != BOOTSTRAP_NUMBERS && count != WOP_NUMBERS)
@@ -43,8 +46,8 @@ static bool read_parameters(TfheParameters *parameters, const Pass *pass, Text l
                     "parameters takes 7 numbers: k, log2 N, n, bootstrap levels and log2 base, "
                     "keyswitch levels and log2 base; or for WoP-PBS 11, with the levels and log2 "
                     "base of the circuit bootstrap and of the packing");
-  *parameters =
-      (TfheParameters){{n[0], n[1]}, n[2], {n[3], n[4]}, {n[5], n[6]}, {n[7], n[8]}, {n[9], n[10]}};
+  *parameters = (TfheParameters){{n[0], n[1]}, n[2],          {n[3], n[4]}, {n[5], n[6]},
+                                 {n[7], n[8]}, {n[9], n[10]}, paired};
   const char *problem = tfhe_check_parameters(parameters);
   return !problem ||
          error_at(pass->context, pass->loc, "these parameters cannot be used: %s", problem);
