@@ -3,6 +3,7 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createToroscope } from "toroscope";
+import { eint, func } from "../lowering/programs.js";
 import { failureOf, useEngine } from "../support/engine.js";
 import { ADD_ZERO, ENDLESS, squares } from "../support/programs.js";
 
@@ -95,6 +96,21 @@ test("memory stays flat over 10,000 compiles and 200 encrypted runs", async () =
   const settled = await round(100, 5);
   expect(await round(10_000, 200)).toBe(settled);
   await own.close();
+});
+
+test("the memory of closed engines does not pile up", () => {
+  const script = `import { createToroscope } from "toroscope";
+    const before = process.memoryUsage.rss();
+    let keyBytes;
+    for (let i = 0; i < 12; i++) {
+      const engine = await createToroscope({ threads: 2 });
+      const source = ${JSON.stringify(func([eint(5)], (b, x) => b.lookup(x, (v) => (v * v) % 31)))};
+      ({ keyBytes } = (await engine.run(source, { inputs: [1] })).stats);
+      await engine.close();
+    }
+    console.log((process.memoryUsage.rss() - before) / keyBytes);`;
+  const keySets = execFileSync(process.execPath, nodeArguments(script), { encoding: "utf8" });
+  expect(Number(keySets)).toBeLessThan(8);
 });
 
 test("closing rejects what is waiting, and lets Node exit", () => {

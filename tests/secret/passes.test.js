@@ -227,3 +227,13 @@ test.each([
     /%x is secret\nso 'arith.muli' gives %y as a secret/,
   );
 });
+
+test("the range that a wide argument declares is not taken for that of its digits", async () => {
+  const source = `func.func @main(%x: i8 {secret.secret, FHE.range = #FHE.range<100, 120>}) -> i8 {
+    %square = arith.muli %x, %x : i8
+    return %square : i8
+  }`;
+  const pipeline = "secret-to-wide,wide-to-digits{digit-bits=2},fhe-simplify-lookups";
+  const { ir } = await engine.compile(source, { pipeline });
+  expect((await engine.run(ir, { mode: "clear", inputs: [101] })).outputs).toEqual([-39]);
+});
