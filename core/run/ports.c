@@ -359,17 +359,19 @@ bool port_is_signed(const Port *port) {
   return type->signedness == SIGNED || (type->signedness == SIGNLESS && type->width > 1);
 }
 
-// Writes the range that outputs have. An input of a signless type may be given as signed or
-// unsigned, but an output is read in just one way.
-static void describe_range(Json *json, const Port *port) {
+IntegerRange port_output_range(const Port *port) {
   IntegerRange range = port_range(port);
-  bool is_signed = port_is_signed(port);
-  json_bool(json, "signed", is_signed);
   int64_t lowest = range_of_type(port).min;
-  if (!is_signed)
+  if (!port_is_signed(port))
     range.min = MAX(range.min, 0);
   else if (lowest)
     range.max = MIN(range.max, ~(uint64_t)lowest);
+  return range;
+}
+
+static void describe_range(Json *json, const Port *port) {
+  IntegerRange range = port_output_range(port);
+  json_bool(json, "signed", port_is_signed(port));
   buffer_format(json_raw(json, "min"), "\"%lld\"", (long long)range.min);
   buffer_format(json_raw(json, "max"), "\"%llu\"", (unsigned long long)range.max);
 }

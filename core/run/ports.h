@@ -85,6 +85,8 @@ typedef struct {
 } IntegerRange;
 
 IntegerRange port_range(const Port *port);
+// Those of them that an output can be, since it is read in just one way.
+IntegerRange port_output_range(const Port *port);
 // Whether a port that is not encrypted accepts the number that has these bits.
 bool port_takes_bits(const Port *port, uint64_t bits);
 // What each element means, without how it is encrypted: "esint<4>", "f32".

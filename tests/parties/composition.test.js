@@ -1,6 +1,6 @@
 // Results as the arguments of later calls. chains.mjs makes longer chains.
 import { failureOf, useEngine } from "../support/engine.js";
-import { COUNTER, useParties } from "./programs.js";
+import { COUNTER, meet, useParties } from "./programs.js";
 
 const engine = useEngine({ threads: 1 });
 const counter = useParties(engine, COUNTER, { compose: true });
@@ -92,4 +92,22 @@ describe.each([
     expect(await parties.client.decrypt(sum)).toEqual([values.map((value) => 2 * value)]);
     expect((await failureOf(call("keep", sum))).message).toContain("does not hold all");
   });
+});
+
+test("a signless result feeds what holds the numbers that it decrypts to", async () => {
+  const source = `
+    func.func @split(%x: i4 {secret.secret}) -> (i1, i4) {
+      %zero = arith.constant 0 : i4
+      %negative = arith.cmpi slt, %x, %zero : i4
+      return %negative, %x : i1, i4
+    }
+    func.func @keep(%a: ui4 {secret.secret}, %b: si4 {secret.secret}) -> (ui4, si4) {
+      return %a, %b : ui4, si4
+    }`;
+  const compiled = await engine.compileCircuit(source, { compose: true });
+  const { client, server, keys, close } = await meet(compiled);
+  const { files } = await server.evaluate(keys, await client.encrypt([-3], { entry: "split" }));
+  const kept = await server.evaluate(keys, files, { entry: "keep" });
+  expect(await client.decrypt(kept.files)).toEqual([1, -3]);
+  await close();
 });

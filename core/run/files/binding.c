@@ -2,11 +2,6 @@
 
 #include "ir/spelling.h"
 
-static bool is_in_range_of(const Port *from, const Port *to) {
-  IntegerRange inner = port_range(from), outer = port_range(to);
-  return inner.min >= outer.min && inner.max <= outer.max;
-}
-
 // Returns why the value cannot be this argument, or NULL if it can.
 static const char *obstacle(const IncomingValue *value, const Circuit *circuit, const Port *port) {
   if (!port_takes_shape(port, &value->shape))
@@ -19,9 +14,10 @@ static const char *obstacle(const IncomingValue *value, const Circuit *circuit, 
            "each argument";
   if (value->bits < 64)
     return "it was made final, and now only the client can use it";
-  if (!is_in_range_of(value->port, port))
+  IntegerRange inner = (value->is_result ? port_output_range : port_range)(value->port);
+  if (inner.min < port_range(port).min || inner.max > port_range(port).max)
     return "the argument's type does not hold all of its values";
-  bool may_be_negative = port_is_signed(value->port) && port_range(value->port).min < 0;
+  bool may_be_negative = port_is_signed(value->port) && inner.min < 0;
   return encoding_feeds(&value->port->encoding, &port->encoding, may_be_negative)
              ? NULL
              : "they are encoded differently";

@@ -147,8 +147,7 @@ static void try_keyswitches(SetSearch *search) {
   uint32_t first = MAX(bound.lwe_dimension - DIMENSION_SLACK, least_dimension(search));
   for (uint32_t levels = 1, worse = 0;
        levels <= MAX_LEVELS && worse < WORSE_LEVELS && bound.cost < search->best_cost; levels++) {
-    PricedDimension found =
-        cheapest_dimension(search, first, best.lwe_dimension, levels);
+    PricedDimension found = cheapest_dimension(search, first, best.lwe_dimension, levels);
     if (found.cost >= best.cost) {
       worse += best.cost < TFHE_TOO_NOISY_COST;
       continue;

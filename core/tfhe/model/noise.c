@@ -17,6 +17,8 @@
 // The squared norms of the polynomials by which a paired move multiplies its three gadgets are 4, 2
 // and 2. That is so much for each of its two bits.
 #define PAIRED_GAIN 4
+// The same multiplies the error of its transforms, and its monomials add a quarter to that.
+#define PAIRED_ERROR_GAIN 5
 
 // The variance that rounding to a multiple of 2^-bits adds.
 static double rounding_variance(uint32_t bits) {
@@ -68,7 +70,7 @@ double tfhe_shrink_variance(uint32_t dimension, uint32_t bits) {
 }
 
 // The variance that one external product adds besides the noise of its rows. `chance` is the
-// probability that its bit is set, and `gain` multiplies its digits' variance. An error in a mask
+// probability that its bit is set, and `gain` multiplies the transforms' error. An error in a mask
 // coefficient is multiplied by the key, half of whose bits are set.
 static double external_product_error(TfheRing ring, TfheDecomposition decomposition, double chance,
                                      double gain) {
@@ -81,10 +83,11 @@ static double external_product_error(TfheRing ring, TfheDecomposition decomposit
 // A paired move always rounds its accumulator, which for each bit is as often as a plain one does.
 double tfhe_bootstrap_variance(const TfheKeySpec *key) {
   double gain = tfhe_is_paired(key) ? PAIRED_GAIN : 1;
+  double error_gain = tfhe_is_paired(key) ? PAIRED_ERROR_GAIN : 1;
   uint32_t bits = tfhe_is_paired(key) ? 2 * tfhe_bit_pairs(key) : key->input_dimension;
   double rows = gain * (double)tfhe_glwe_length(key->ring) * digit_variance(key->decomposition) *
                 ring_key_variance(key->ring);
-  return bits * (rows + external_product_error(key->ring, key->decomposition, 0.5, gain));
+  return bits * (rows + external_product_error(key->ring, key->decomposition, 0.5, error_gain));
 }
 
 // Were the errors of an accumulator's coefficients independent, the gain would be the sum of the
