@@ -3,7 +3,15 @@ import { Worker } from "node:worker_threads";
 import { jest } from "@jest/globals";
 import { createClient, createServer, createToroscope } from "toroscope";
 import { failureOf, useEngine } from "../support/engine.js";
-import { BOOTSTRAP, readKeys, readSecrets, readValues, secretContents, u32 } from "./format.js";
+import {
+  BOOTSTRAP,
+  PAIRED,
+  readKeys,
+  readSecrets,
+  readValues,
+  secretContents,
+  u32,
+} from "./format.js";
 import { lookup, meet, useParties, WEIGHTED } from "./programs.js";
 
 const engine = useEngine({ threads: 1 });
@@ -118,7 +126,7 @@ test("no secret is the key of two different rings, or of a ring and of a small k
   const { circuit } = await engine.compileCircuit(source.join(""), { pipeline });
   const keys = JSON.parse(/circuit.keys = (\[.*?\]\])/.exec(circuit)[1]);
   const roles = keys
-    .filter(([kind]) => kind === BOOTSTRAP)
+    .filter(([kind]) => kind === BOOTSTRAP || kind === PAIRED)
     .flatMap(([, from, to, k]) => [`${from} small`, `${to} ring of ${k}`]);
   expect(roles.length).toBeGreaterThan(2);
   expect(new Set(roles.map((role) => Number.parseInt(role, 10))).size).toBe(new Set(roles).size);
