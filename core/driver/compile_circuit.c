@@ -13,6 +13,7 @@ static const struct {
     {"p-error", SAFE_FAILURE_PROBABILITY},
     {"runs", "1000"},
     {"own-secrets", "true"},
+    {"small-keys", "true"},
     {"small-results", "true"},
 };
 

@@ -32,6 +32,7 @@ static bool choose_with(KeyChoice *choice, Context *context, Op *root, const Key
       .single_set = options->single_set,
       .plain_rotations = options->plain_rotations,
       .may_pair = options->may_pair,
+      .keys_travel = options->small_keys,
       .own_secrets = options->own_secrets,
   };
   choice->solution = options->forced ? tfhe_assess(&problem, &options->parameters, choice->answers)

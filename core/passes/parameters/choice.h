@@ -21,6 +21,8 @@
        "The most that the evaluation keys may take: bytes, or a number with KiB, MiB or GiB."},    \
       {"runs", OPTION_INTEGER, "1",                                                                \
        "How many runs the keys will serve. More runs buy faster evaluation with larger keys."},    \
+      {"small-keys", OPTION_BOOL, "false",                                                         \
+       "Counts the time to send the keys to a server, at 20 Mbit/s, as part of making them."},     \
       {"small-results", OPTION_BOOL, "false",                                                      \
        "Gives results that go back to a client the smallest modulus that p-error allows."},        \
       {"refine-rotations", OPTION_BOOL, "true",                                                    \
@@ -43,7 +45,8 @@ typedef struct {
   double failure_bound;
   uint64_t key_budget;
   double max_trip_count, runs;
-  bool single_set, plain_rotations, may_pair, may_rekey, own_secrets, small_results, forced;
+  bool single_set, plain_rotations, may_pair, may_rekey, own_secrets, small_keys, small_results,
+      forced;
   TfheParameters parameters; // if forced
   uint32_t max_dimension;    // as in TfheProblem
 } KeyOptions;

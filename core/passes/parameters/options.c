@@ -66,6 +66,7 @@ bool read_key_options(KeyOptions *options, const Pass *pass) {
       .may_rekey = option_bool(pass, "rekey-results"),
       .own_secrets = option_bool(pass, "own-secrets"),
       .forced = parameters.length,
+      .small_keys = option_bool(pass, "small-keys"),
       .small_results = option_bool(pass, "small-results"),
   };
   if (!(options->failure_bound > 0 && options->failure_bound < 1))

@@ -202,9 +202,11 @@ static TfheAnswer answer_need(Assessor *self, const TfheNeed *need) {
   return answer;
 }
 
-static void add_key(TfheAssessment *total, TfheKeySpec key) {
-  total->key_bytes += tfhe_key_bytes(&key);
-  total->keygen_ms += tfhe_keygen_ms(&key);
+static void add_key(Assessor *self, TfheKeySpec key) {
+  self->total.key_bytes += tfhe_key_bytes(&key);
+  self->total.keygen_ms += tfhe_keygen_ms(&key);
+  if (self->summary->problem->keys_travel)
+    self->total.keygen_ms += tfhe_key_sending_ms(&key);
 }
 
 // Tiers with one dimension share a keyswitch key.
@@ -213,12 +215,12 @@ static void add_keys_of_set(Assessor *self, uint32_t set) {
   uint32_t tiers = self->sets[set].tiers_read;
   if (!tiers || !parameters->lwe_dimension)
     return;
-  add_key(&self->total, tfhe_bootstrap_spec(parameters));
+  add_key(self, tfhe_bootstrap_spec(parameters));
   if (parameters->circuit.levels)
-    add_key(&self->total, tfhe_packing_spec(parameters));
+    add_key(self, tfhe_packing_spec(parameters));
   while (tiers && !(self->candidate->free_keyswitches >> set & 1)) {
     uint32_t dimension = self->dimensions[__builtin_ctz(tiers)];
-    add_key(&self->total, tfhe_keyswitch_spec(parameters, dimension));
+    add_key(self, tfhe_keyswitch_spec(parameters, dimension));
     for (uint32_t tier = 0; tier < self->summary->tier_count; tier++)
       tiers &= ~((uint32_t)(self->dimensions[tier] == dimension) << tier);
   }
@@ -231,7 +233,7 @@ static void add_keys_of_rekeys(Assessor *self) {
     for (const TfheKeySpec *earlier = self->rekeys; is_new && earlier < key; earlier++)
       is_new = memcmp(earlier, key, sizeof *key) != 0;
     if (is_new)
-      add_key(&self->total, *key);
+      add_key(self, *key);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "tfhe/model/cost.h"
 
 #include "tfhe/layout.h"
+#include "tfhe/seeded.h"
 
 // `node tests/bench/kernels.mjs` prints this table.
 static const double NANOSECONDS[TFHE_UNIT_COUNT] = {
@@ -15,6 +16,8 @@ static const double NANOSECONDS[TFHE_UNIT_COUNT] = {
 // A batch is taken to be shared by two workers, each of which reads the key.
 #define USUAL_WORKERS 2
 #define PRODUCTS_FOR_MONOMIALS 3
+// A client is taken to upload 20 Mbit/s.
+#define SENT_BITS_PER_MS 20e3
 
 double tfhe_work_ms(TfheWork work) {
   double nanoseconds = 0;
@@ -74,6 +77,10 @@ TfheWork tfhe_key_use_work(const TfheKeySpec *key) {
 }
 
 double tfhe_keygen_ms(const TfheKeySpec *key) { return tfhe_work_ms(tfhe_keygen_work(key)); }
+
+double tfhe_key_sending_ms(const TfheKeySpec *key) {
+  return (double)tfhe_key_body_bytes(key) * 8 / SENT_BITS_PER_MS;
+}
 
 double tfhe_encrypt_ms(uint32_t dimension) {
   return tfhe_work_ms((TfheWork){{[TFHE_UNIT_LWE_BYTE] = 8.0 * dimension}});

@@ -4,6 +4,8 @@
 #include "tfhe/parameters.h"
 
 double tfhe_keygen_ms(const TfheKeySpec *key);
+// The time to send the key to a server, in the form of seeded.h.
+double tfhe_key_sending_ms(const TfheKeySpec *key);
 double tfhe_encrypt_ms(uint32_t dimension);
 double tfhe_leveled_ms(uint32_t dimension);
 // The time of one keyswitch, one blind rotation, or one level of one bit through a packing key.

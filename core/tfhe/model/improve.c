@@ -10,6 +10,7 @@
 // Beyond this the keyswitch key's noise is at its floor.
 #define MAX_LWE_DIMENSION 2520
 #define MAX_LEVELS 24
+#define MAX_RINGS (TFHE_MAX_LOG_SIZE * TFHE_MAX_GLWE_DIMENSION)
 // Bases are chosen for these usual values, on which they hardly depend.
 #define USUAL_INDEX_BITS 10
 #define USUAL_LWE_DIMENSION 750
@@ -257,6 +258,33 @@ static uint32_t list_rings(Lead *leads, bool by_wop, bool paired, uint32_t max_d
   return count;
 }
 
+static void try_rings(SetSearch *search, bool may_be_wop, bool paired) {
+  Lead leads[2 * MAX_RINGS];
+  uint32_t count = 0, max_dimension = search->candidate->summary->problem->max_dimension;
+  for (int by_wop = 0; by_wop <= may_be_wop; by_wop++)
+    count += list_rings(leads + count, by_wop, paired, max_dimension);
+  follow_leads(search, leads, count);
+}
+
+// A paired key is noisier. So if it would not pay for the best set so far even without that, it is
+// taken to pay for none.
+static bool could_pair(SetSearch *search) {
+  *search->set = search->best;
+  search->set->paired = true;
+  return search->candidate->summary->problem->may_pair && search->best_cost < TFHE_TOO_NOISY_COST &&
+         tfhe_candidate_price(search->candidate) <= search->best_cost;
+}
+
+static void try_rings_without_bootstraps(SetSearch *search) {
+  Lead leads[MAX_RINGS];
+  uint32_t count =
+      list_rings(leads, false, false, search->candidate->summary->problem->max_dimension);
+  for (uint32_t i = 0; i < count; i++) {
+    *search->set = leads[i].set;
+    consider(search);
+  }
+}
+
 double tfhe_improve_set(TfheCandidate *candidate, uint32_t set) {
   const TfheSummary *summary = candidate->summary;
   SetSearch search = {candidate, &candidate->sets[set], UINT32_C(1) << set, candidate->sets[set],
@@ -275,18 +303,13 @@ double tfhe_improve_set(TfheCandidate *candidate, uint32_t set) {
   }
   search.least_dimensions[0] = least_dimension_for(least_limit);
   search.least_dimensions[1] = least_dimension_for(least_wop_limit);
-  Lead leads[4 * (TFHE_MAX_LOG_SIZE - TFHE_MIN_LOG_SIZE + 1) * TFHE_MAX_GLWE_DIMENSION];
-  uint32_t count = 0;
-  for (int paired = 0; paired <= (bootstraps && summary->problem->may_pair); paired++)
-    for (int by_wop = 0; by_wop <= may_be_wop; by_wop++)
-      count += list_rings(leads + count, by_wop, paired, summary->problem->max_dimension);
   if (bootstraps) {
     consider(&search);
-    follow_leads(&search, leads, count);
-  }
-  for (uint32_t i = 0; !bootstraps && i < count; i++) {
-    *search.set = leads[i].set;
-    consider(&search);
+    try_rings(&search, may_be_wop, false);
+    if (could_pair(&search))
+      try_rings(&search, may_be_wop, true);
+  } else {
+    try_rings_without_bootstraps(&search);
   }
   *search.set = search.best;
   return search.best_cost < TFHE_TOO_NOISY_COST ? search.best_cost : INFINITY;

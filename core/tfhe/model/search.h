@@ -83,6 +83,7 @@ typedef struct {
   bool single_set;
   bool plain_rotations; // none is refined
   bool may_pair;        // sets may have paired keys
+  bool keys_travel;     // the time to send them counts as part of making them
   bool own_secrets;     // no secret key serves two shapes of ring, or a ring and a keyswitch
 } TfheProblem;
 
