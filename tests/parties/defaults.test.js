@@ -114,6 +114,14 @@ test("no two keys or encryptions share a secret, masks or noise", async () => {
   await other.close();
 });
 
+test("keys that are slow to send are taken only if they save more than that", async () => {
+  const source = lookup([...Array(32).keys()].reverse(), "!FHE.eint<5>");
+  const bytesWith = async (option) =>
+    (await engine.compileCircuit(source, { pipeline: `fhe-pipeline{${option}}` }))
+      .evaluationKeysBytes;
+  expect(await bytesWith("")).toBeLessThan(0.8 * (await bytesWith("small-keys=false")));
+});
+
 test("no secret is the key of two different rings, or of a ring and of a small key", async () => {
   const widths = [1, 2, 3, 4, 5, 6];
   const source = widths.map((width) =>
