@@ -2,7 +2,7 @@
 //   node tests/bench/parties.js
 import { createClient, createServer, createToroscope } from "toroscope";
 
-const ROUNDS = 5;
+const ROUNDS = 15;
 const COUNT = 32;
 const engine = await createToroscope();
 
