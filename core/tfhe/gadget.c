@@ -9,11 +9,9 @@ void *gadget_allocate(uint64_t doubles) {
   return aligned_alloc(CACHE_LINE, lines * CACHE_LINE);
 }
 
-static size_t pair_count(TfheRing ring) { return tfhe_polynomial_size(ring) / 4; }
-
 void gadget_transform(Complex2 *spectrum, const double *polynomial, const GadgetShape *shape,
                       double scale) {
-  size_t pairs = pair_count(shape->ring);
+  size_t pairs = spectrum_pairs(shape->ring);
   const F64x2 *halves = (const F64x2 *)polynomial;
   for (size_t i = 0; i < pairs; i++)
     spectrum[i] = complex_scale((Complex2){halves[i], halves[pairs + i]}, scale);
@@ -22,7 +20,7 @@ void gadget_transform(Complex2 *spectrum, const double *polynomial, const Gadget
 
 void gadget_set(Complex2 *gadget, const GadgetShape *shape, uint32_t row, uint32_t column,
                 const Complex2 *spectrum) {
-  size_t pairs = pair_count(shape->ring), step = (size_t)shape->rows * shape->columns;
+  size_t pairs = spectrum_pairs(shape->ring), step = (size_t)shape->rows * shape->columns;
   double scale = 0.5 / (double)pairs;
   gadget += row * shape->columns + column;
   for (size_t i = 0; i < pairs; i++, gadget += step)
@@ -39,7 +37,7 @@ void gadget_set_row(Complex2 *gadget, const GadgetShape *shape, uint32_t row, co
 
 void gadget_get_row(double *glwe, const Complex2 *gadget, const GadgetShape *shape, uint32_t row,
                     Complex2 *scratch) {
-  for (size_t i = 0; i < pair_count(shape->ring); i++)
+  for (size_t i = 0; i < spectrum_pairs(shape->ring); i++)
     for (uint32_t column = 0; column < shape->columns; column++)
       gadget_spectrum(scratch, shape->ring, column)[i] =
           gadget[(i * shape->rows + row) * shape->columns + column];
@@ -76,7 +74,7 @@ ALWAYS_INLINE void decompose_pairs(Complex2 *digits, size_t count, const Rotated
                                    double base) {
   const F64x2 *re = from->re, *im = from->im;
   F64x2 re_sign = f64x2_splat(from->re_sign), im_sign = f64x2_splat(from->im_sign);
-  size_t pairs = pair_count(ring);
+  size_t pairs = spectrum_pairs(ring);
 #pragma GCC unroll 1
   for (Complex2 *end = digits + count; digits != end; digits++, re++, im++, minus++) {
     KEEP_AS_BASE(digits);
@@ -110,7 +108,7 @@ void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposit
   RotatedStretch before = stretch_at(plus, size, 2 * size - rotation);
   RotatedStretch after = stretch_at(plus, size, 2 * size - rotation + 2 * wrap);
   decompose_stretch(digits, wrap, &before, (const F64x2 *)minus, ring, decomposition);
-  decompose_stretch(digits + wrap, pair_count(ring) - wrap, &after, (const F64x2 *)minus + wrap,
+  decompose_stretch(digits + wrap, spectrum_pairs(ring) - wrap, &after, (const F64x2 *)minus + wrap,
                     ring, decomposition);
   for (uint32_t level = 0; level < decomposition.levels; level++)
     fft_forward(shape->fft, gadget_spectrum(digits, ring, level));
@@ -119,7 +117,7 @@ void gadget_decompose(Complex2 *digits, const GadgetShape *shape, TfheDecomposit
 ALWAYS_INLINE void decompose_in_place(Complex2 *digits, TfheRing ring, uint32_t levels,
                                       double base) {
 #pragma GCC unroll 1
-  for (Complex2 *end = digits + pair_count(ring); digits != end; digits += 2) {
+  for (Complex2 *end = digits + spectrum_pairs(ring); digits != end; digits += 2) {
     KEEP_AS_BASE(digits);
 #pragma GCC unroll 2
     for (int i = 0; i < 2; i++) {
@@ -219,13 +217,14 @@ NEVER_INLINE void multiply_part(ProductPart part, uint32_t rows, uint32_t column
 void gadget_multiply(Complex2 *products, const Complex2 *spectra, const Complex2 *gadget,
                      const GadgetShape *shape) {
   size_t stride = gadget_stride(shape->ring) / 4;
-  multiply_part((ProductPart){products, spectra, gadget, pair_count(shape->ring), stride, stride},
-                shape->rows, shape->columns);
+  multiply_part(
+      (ProductPart){products, spectra, gadget, spectrum_pairs(shape->ring), stride, stride},
+      shape->rows, shape->columns);
 }
 
 // Two pairs fill a cache line, so no line belongs to two parts.
 static size_t first_pair_of(TfheRing ring, uint32_t part, uint32_t parts) {
-  return pair_count(ring) / 2 * part / parts * 2;
+  return spectrum_pairs(ring) / 2 * part / parts * 2;
 }
 
 void gadget_multiply_part(Complex2 *spectra, uint32_t spacing, const Complex2 *gadget,
@@ -254,7 +253,7 @@ NEVER_INLINE void add_folded(F64x2 *re, const Complex2 *folded, size_t pairs) {
 void gadget_round(Complex2 *folded, TfheRing ring, uint32_t bits) {
   double scale = (double)(UINT64_C(1) << bits), unit = 1 / scale;
   F64x2 *values = (F64x2 *)folded;
-  for (size_t i = 0; i < 2 * pair_count(ring); i++)
+  for (size_t i = 0; i < 2 * spectrum_pairs(ring); i++)
     values[i] = f64x2_fraction(f64x2_nearest(values[i] * scale) * unit);
 }
 
@@ -263,7 +262,7 @@ void gadget_accumulate_column(double *polynomial, Complex2 *product, const Gadge
   fft_inverse(shape->fft, product);
   if (exact_bits)
     gadget_round(product, shape->ring, exact_bits);
-  add_folded((F64x2 *)polynomial, product, pair_count(shape->ring));
+  add_folded((F64x2 *)polynomial, product, spectrum_pairs(shape->ring));
 }
 
 void gadget_accumulate(double *glwe, Complex2 *products, const GadgetShape *shape,

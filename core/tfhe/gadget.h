@@ -16,6 +16,8 @@ static inline size_t gadget_glwe_doubles(TfheRing ring) {
   return (ring.glwe_dimension + 1) * gadget_stride(ring);
 }
 
+static inline size_t spectrum_pairs(TfheRing ring) { return tfhe_polynomial_size(ring) / 4; }
+
 static inline double torus_from_word(uint64_t word) { return (double)(int64_t)word * 0x1p-64; }
 static inline uint64_t torus_to_word(double value) {
   return (uint64_t)(int64_t)(value * 0x1p63) << 1;

@@ -1,7 +1,5 @@
 #include "tfhe/paired_product.h"
 
-#include <math.h>
-
 // Columns are summed this many at a time. With more, the sums and the factors would outnumber the
 // registers.
 #define COLUMNS_AT_ONCE 3

@@ -31,14 +31,12 @@ static Complex2 *side_of(const PairedRotor *rotor, const TfheKey *key, uint32_t 
   return gadget_spectrum(rotor->spectra, key->spec.ring, side * key->shape.rows + row);
 }
 
-static size_t pairs_of(const TfheKey *key) { return tfhe_polynomial_size(key->spec.ring) / 4; }
-
 // From A and B to A + Y B and A - Y B.
 NEVER_INLINE void split_into_sides(const PairedRotor *rotor, const TfheKey *key, uint32_t row) {
   Complex2 *a = side_of(rotor, key, 0, row), *b = side_of(rotor, key, 1, row);
   const Complex2 *y = side_of(rotor, key, 2, 0);
 #pragma GCC unroll 1
-  for (const Complex2 *end = a + pairs_of(key); a != end; a++, b++, y++) {
+  for (const Complex2 *end = a + spectrum_pairs(key->spec.ring); a != end; a++, b++, y++) {
     Complex2 even = *a, odd = complex_multiply(*b, *y);
     *a = complex_add(even, odd);
     *b = complex_subtract(even, odd);
@@ -49,7 +47,7 @@ NEVER_INLINE void join_sides(const PairedRotor *rotor, const TfheKey *key, uint3
   Complex2 *a = side_of(rotor, key, 0, row), *b = side_of(rotor, key, 1, row);
   const Complex2 *y = side_of(rotor, key, 2, 0);
 #pragma GCC unroll 1
-  for (const Complex2 *end = a + pairs_of(key); a != end; a++, b++, y++) {
+  for (const Complex2 *end = a + spectrum_pairs(key->spec.ring); a != end; a++, b++, y++) {
     Complex2 plus = *a, even = complex_scale(complex_add(plus, *b), 0.5);
     *a = even;
     *b = complex_multiply_conjugate(complex_subtract(plus, even), *y);
@@ -69,7 +67,7 @@ static bool start_paired_rotor(PairedRotor *self, const Rotor *rotor, const Tfhe
     for (uint32_t side = 0; side < sides; side++)
       gadget_transform(side_of(self, key, side, column * levels),
                        accumulator_of(rotor, side, ring) + column * gadget_stride(ring),
-                       &key->shape, 0.5 / (double)pairs_of(key));
+                       &key->shape, 0.5 / (double)spectrum_pairs(key->spec.ring));
     if (sides == 2)
       split_into_sides(self, key, column * levels);
   }

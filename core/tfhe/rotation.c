@@ -137,7 +137,9 @@ static void lead_rotations(void *data, Team *team) {
 
 bool rotate_by_bits(const Rotor *rotors, uint32_t count, const TfheKey *key, Pool *pool,
                     Control *control) {
-  BlindRotations self = {key, control, rotors, count, most_doublings(rotors, count)};
+  BlindRotations self = {key, control, rotors, count};
+  for (uint32_t i = 0; i < count; i++)
+    self.most_doublings = MAX(self.most_doublings, rotors[i].doublings);
   self.spectra = gadget_allocate(((uint64_t)key->shape.rows << self.most_doublings) *
                                  gadget_stride(key->spec.ring));
   if (!self.spectra)

@@ -82,13 +82,6 @@ static bool start_rotor(Rotor *rotor, const TfheRotation *rotation, const TfheKe
   return true;
 }
 
-uint32_t most_doublings(const Rotor *rotors, uint32_t count) {
-  uint32_t most = 0;
-  for (uint32_t i = 0; i < count; i++)
-    most = MAX(most, rotors[i].doublings);
-  return most;
-}
-
 bool tfhe_blind_rotate(const TfheRotation *rotations, uint32_t count, const TfheKey *key,
                        Pool *pool, Control *control) {
   Rotor rotors[TFHE_BATCH] = {0};

@@ -18,8 +18,6 @@ static inline double *accumulator_of(const Rotor *rotor, uint32_t index, TfheRin
                : rotor->rotation->accumulator;
 }
 
-uint32_t most_doublings(const Rotor *rotors, uint32_t count);
-
 // These make all the moves, each for its kind of key. They return false if memory runs out.
 bool rotate_by_bits(const Rotor *rotors, uint32_t count, const TfheKey *key, Pool *pool,
                     Control *control);
