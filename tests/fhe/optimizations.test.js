@@ -137,3 +137,19 @@ test("a plan gives each line its bootstraps, its share and the reason for its ke
     [expect.stringMatching(/ reads the noise of 1 bootstrap, .* cheapest keys/)],
   ]);
 });
+
+// The search takes these two only for many runs, and the second only where widths are mixed.
+test.each([
+  ["pair-key-bits", "paired", 2, { maxWidth: 4, size: 4 }],
+  ["rekey-results", "TFHE.rekey", 68, { maxWidth: 6, size: 10 }],
+])("a program that uses %s means the same without it", async (name, mark, seed, shape) => {
+  const { source, tests } = generateProgram(seed, shape);
+  const [{ inputs, outputs }] = tests;
+  for (const on of [true, false]) {
+    const pipeline = `fhe-pipeline{encoding=native runs=1000 ${name}=${on}}`;
+    const { ir } = await engine.compile(source, { pipeline });
+    expect(ir.includes(mark)).toBe(on);
+    for (const mode of ["clear", "simulate", "encrypted"])
+      expect([mode, (await run(ir, inputs, mode, "")).outputs]).toEqual([mode, outputs]);
+  }
+});
