@@ -38,3 +38,39 @@ test("typing over coloured text breaks no policy", async () => {
   await source.fill("module {}");
   expect(await textWith(source, "module")).toBe("module {}");
 });
+
+describe("a selection that the browser reports late, as from its menu or a touch,", () => {
+  async function openUnreported() {
+    const page = await site.open({ state: { source: ADD_ZERO, pipeline: "" } });
+    await page.locator(".ir-pane[aria-busy=false]").waitFor();
+    await page.evaluate(() =>
+      addEventListener("selectionchange", (event) => event.stopPropagation(), { capture: true }),
+    );
+    return [page, textbox(page, "Source")];
+  }
+
+  test("outlasts the editor's taking the focus", async () => {
+    const [page, source] = await openUnreported();
+    await source.focus();
+    await textbox(page, "Pipeline text").focus();
+    await page.locator(".cm-focused", { has: textbox(page, "Pipeline text") }).waitFor();
+    await source.selectText();
+    await page.locator(".cm-focused", { has: source }).waitFor();
+    await page.keyboard.insertText("module {}");
+    expect(await linesOf(source)).toEqual(["module {}"]);
+  });
+
+  test("outlasts the drawing of an error", async () => {
+    const [page, source] = await openUnreported();
+    await source.press("Control+End");
+    await source.evaluate(async (content) => {
+      document.execCommand("insertText", false, "wrong");
+      // After one task the editor has taken the text in, and the compiler has not yet answered.
+      await new Promise((resolve) => setTimeout(resolve));
+      getSelection().selectAllChildren(content);
+    });
+    await source.locator(".cm-lintRange-error").waitFor();
+    await page.keyboard.insertText("module {}");
+    expect(await linesOf(source)).toEqual(["module {}"]);
+  });
+});

@@ -8,6 +8,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Diagnostic, Place } from "toroscope";
 import { revealed } from "../state/notices.js";
 import { wordAt } from "./help.js";
+import { keepLateSelection } from "./lateSelection.js";
 import { overtyping } from "./overtyping.js";
 import { basics, useEditor } from "./useEditor.js";
 
@@ -57,6 +58,7 @@ export function TextEditor(props: Props): JSX.Element {
       basics(label),
       history(),
       keymap.of(historyKeymap),
+      keepLateSelection,
       overtyping,
       reportEdits,
     ];
