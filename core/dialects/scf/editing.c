@@ -15,6 +15,24 @@ void replace_with_body(Rewriter *rw, Op *op, Block *block, ValueRange arguments)
   replace_op_with_values(rw, op, splice_body(rw, op, block, arguments));
 }
 
+ValueRange copy_iteration(Rewriter *rw, const Op *loop, Value *index, ValueRange carried,
+                          OpShortcut *shortcut) {
+  const Block *body = op_body(loop, 0);
+  Map mapping = {0};
+  if (index)
+    map_put(&mapping, for_index(loop), index);
+  for (uint32_t i = 0; i < carried.count; i++)
+    map_put(&mapping, loop_carried(loop, i), carried.items[i]);
+  for (Op *op = body->first; op != body->last; op = op->next)
+    if (!shortcut || !shortcut(rw, op, &mapping))
+      clone_op(rw, op, &mapping);
+  Value **yielded = SCRATCH_ARRAY(rw, Value *, carried.count);
+  for (uint32_t i = 0; i < carried.count; i++)
+    yielded[i] = mapped_value(&mapping, loop_yielded(loop, i));
+  map_free(&mapping);
+  return (ValueRange){yielded, carried.count};
+}
+
 ValueRange inits_of(Rewriter *rw, const Op *loop) {
   return values_from(operands_of(rw, loop), loop->operand_count - loop->result_count);
 }

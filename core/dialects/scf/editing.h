@@ -20,6 +20,12 @@ bool drop_empty_else(Rewriter *rw, Op *op, Value **operands);
 // sequential loop: it adds its values to the `carried` totals, or inserts its slices into them.
 // Returns what is carried after it.
 ValueRange splice_iteration(Rewriter *rw, Op *loop, ValueRange indices, ValueRange carried);
+// Maps the op's results to something simpler than its copy, or returns false.
+typedef bool OpShortcut(Rewriter *rw, const Op *op, Map *mapping);
+// Copies the body of an scf.for or affine.for to the insertion point, and returns what the copy
+// yields. `shortcut` may be NULL, and so may `index` if the body does not use it.
+ValueRange copy_iteration(Rewriter *rw, const Op *loop, Value *index, ValueRange carried,
+                          OpShortcut *shortcut);
 // The last operands of an scf.for, scf.parallel or scf.forall.
 ValueRange inits_of(Rewriter *rw, const Op *loop);
 

@@ -16,24 +16,12 @@ typedef struct {
 // Copies the body for `count` iterations from the index `first` on. Returns what the last yields.
 static ValueRange copy_iterations(Rewriter *rw, const Op *loop, AppliedMap first, uint64_t count,
                                   ValueRange carried) {
-  const Block *body = op_body(loop, 0);
-  Map mapping = {0};
   for (uint64_t copy = 0; copy < count && !rw->failed; copy++) {
-    if (for_index(loop)->uses) {
-      AppliedMap index = shifted_map(rw, first, (int64_t)(copy * (uint64_t)affine_step(loop)));
-      map_put(&mapping, for_index(loop),
-              build_mixed(rw, build_composed_map(rw, index, EACH_RESULT)));
-    }
-    for (uint32_t i = 0; i < carried.count; i++)
-      map_put(&mapping, loop_carried(loop, i), carried.items[i]);
-    for (Op *op = body->first; op != body->last; op = op->next)
-      clone_op(rw, op, &mapping);
-    Value **yielded = SCRATCH_ARRAY(rw, Value *, carried.count);
-    for (uint32_t i = 0; i < carried.count; i++)
-      yielded[i] = mapped_value(&mapping, loop_yielded(loop, i));
-    carried.items = yielded;
+    AppliedMap map = shifted_map(rw, first, (int64_t)(copy * (uint64_t)affine_step(loop)));
+    Value *index =
+        for_index(loop)->uses ? build_mixed(rw, build_composed_map(rw, map, EACH_RESULT)) : NULL;
+    carried = copy_iteration(rw, loop, index, carried, NULL);
   }
-  map_free(&mapping);
   return carried;
 }
 

@@ -39,18 +39,17 @@ static BodySurvey survey_regions(const Op *parent, bool unrolled) {
 }
 
 // Clear arithmetic is folded on the way, so that the bounds of inner loops become constants.
-static void copy_op(Rewriter *rw, Op *op, Map *mapping) {
-  if (op->info->dialect != &arith_dialect || op->result_count != 1 || !op->operand_count) {
-    clone_op(rw, op, mapping);
-    return;
-  }
+static bool fold_arithmetic(Rewriter *rw, const Op *op, Map *mapping) {
+  if (op->info->dialect != &arith_dialect || op->result_count != 1 || !op->operand_count)
+    return false;
   Value **operands = SCRATCH_ARRAY(rw, Value *, op->operand_count);
   for (uint32_t i = 0; i < op->operand_count; i++)
     operands[i] = mapped_value(mapping, op_operand(op, i));
   rw->loc = op->loc;
-  map_put(mapping, op_result(op, 0),
-          build_or_fold_value(rw, op->kind, result_type(op, 0), op->attrs,
-                              (ValueRange){operands, op->operand_count}));
+  Value *folded = build_or_fold_value(rw, op->kind, result_type(op, 0), op->attrs,
+                                      (ValueRange){operands, op->operand_count});
+  map_put(mapping, op_result(op, 0), folded);
+  return true;
 }
 
 static Value *build_later_index(Rewriter *rw, const Op *loop, Value *index, uint64_t iterations) {
@@ -63,20 +62,9 @@ static Value *build_later_index(Rewriter *rw, const Op *loop, Value *index, uint
 // Returns what the last of the iterations yields.
 static ValueRange copy_iterations(Rewriter *rw, const Op *loop, Value *first, uint64_t count,
                                   ValueRange carried) {
-  const Block *body = op_body(loop, 0);
-  for (uint64_t copy = 0; copy < count && !rw->failed; copy++) {
-    Map mapping = {0};
-    map_put(&mapping, for_index(loop), build_later_index(rw, loop, first, copy));
-    for (uint32_t i = 0; i < carried.count; i++)
-      map_put(&mapping, loop_carried(loop, i), carried.items[i]);
-    for (Op *op = body->first; op != body->last; op = op->next)
-      copy_op(rw, op, &mapping);
-    Value **yielded = SCRATCH_ARRAY(rw, Value *, carried.count);
-    for (uint32_t i = 0; i < carried.count; i++)
-      yielded[i] = mapped_value(&mapping, loop_yielded(loop, i));
-    carried.items = yielded;
-    map_free(&mapping);
-  }
+  for (uint64_t copy = 0; copy < count && !rw->failed; copy++)
+    carried = copy_iteration(rw, loop, build_later_index(rw, loop, first, copy), carried,
+                             fold_arithmetic);
   return carried;
 }
 

@@ -1,6 +1,7 @@
 #include "passes/fhe/travel.h"
 
 #include "dialects/fhe/fhe.h"
+#include "dialects/func/ports.h"
 #include "dialects/tfhe/tfhe.h"
 #include "dialects/wide/wide.h"
 #include "eval/encoding.h"
@@ -113,31 +114,25 @@ static void declare_ports(Rewriter *rw, const TravelPort *first, const TravelPor
   set_attr(rw, function, TFHE_COMPOSABLE, context->unit);
 }
 
-static void convert_argument(Rewriter *rw, const TravelPort *port, PortConversion *convert,
-                             void *data) {
-  if (port->width == port->own_width)
-    return;
-  Block *body = op_body(port->function, 0);
-  Value *argument = body->arguments[port->index];
-  uint32_t newest = rw->context->op_count;
-  set_type(rw, argument, travelling_type(rw->context, port));
-  rw->at = block_start(body);
-  rw->loc = value_loc(argument);
-  replace_uses_if(rw, argument, convert(rw, port, argument, data), is_older_use, &newest);
+typedef struct {
+  const TravelPort *port;
+  PortConversion *convert;
+  void *data;
+} PortCall;
+
+static Value *call_conversion(Rewriter *rw, Value *value, const void *data) {
+  const PortCall *call = data;
+  return call->convert(rw, call->port, value, call->data);
 }
 
-static void convert_result(Rewriter *rw, const TravelPort *port, PortConversion *convert,
-                           void *data) {
-  FOR_EACH_BLOCK (block, port->function->regions) {
-    Op *exit = block->last;
-    if (exit->kind != FUNC_RETURN)
-      continue;
-    rw->at = before_op(exit);
-    rw->loc = exit->loc;
-    Value *value = op_operand(exit, port->index), *converted = convert(rw, port, value, data);
-    if (converted != value)
-      set_operand(rw, exit, port->index, converted);
-  }
+static void convert_port(Rewriter *rw, PortCall call) {
+  const TravelPort *port = call.port;
+  PortAdapter adapter = {call_conversion, &call};
+  rw->at = block_start(op_body(port->function, 0));
+  if (port->side == FUNC_RESULTS)
+    adapt_result(rw, port->function, port->index, adapter);
+  else if (port->width != port->own_width)
+    adapt_argument(rw, port->function, port->index, travelling_type(rw->context, port), adapter);
 }
 
 bool convert_travelling_ports(const Travel *self, FuncSide side, PortConversion *convert,
@@ -154,7 +149,7 @@ bool convert_travelling_ports(const Travel *self, FuncSide side, PortConversion 
                first->function);
     for (const TravelPort *port = first; port < end; port++)
       if (port->width && !port->is_digit)
-        (side == FUNC_RESULTS ? convert_result : convert_argument)(self->rw, port, convert, data);
+        convert_port(self->rw, (PortCall){port, convert, data});
     declare_ports(self->rw, first, end);
     if (!end_step(self->rw))
       return false;

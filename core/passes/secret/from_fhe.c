@@ -4,6 +4,7 @@
 // run's even after an overflow.
 #include "dialects/arith/shared.h"
 #include "dialects/func/func.h"
+#include "dialects/func/ports.h"
 #include "dialects/tensor/tensor.h"
 #include "dialects/wide/wide.h"
 #include "ir/symbols.h"
@@ -267,17 +268,15 @@ static PortCast port_cast(Context *context, const WordLayout *layout, const Type
   return (PortCast){layout, declared, wide_type(context, bits, is_signed ? SIGNED : UNSIGNED)};
 }
 
-static void convert_argument(Rewriter *rw, Value *argument, PortCast cast) {
-  VEC(Use *) uses = {0};
-  FOR_EACH_USE (use, argument)
-    VEC_PUSH(&uses, use);
-  Type *word = element_type(argument->type);
-  set_type(rw, argument, with_element_type(rw->context, argument->type, cast.port));
-  rw->loc = value_loc(argument);
-  Value *converted = build_per_element(rw, argument, word, argument_to_word, &cast);
-  VEC_FOR_EACH (use, &uses)
-    set_operand(rw, (*use)->owner, use_index(*use), converted);
-  VEC_FREE(&uses);
+static Value *argument_to_words(Rewriter *rw, Value *argument, const void *data) {
+  const PortCast *cast = data;
+  Type *word = wide_type(rw->context, word_bits(cast->layout, cast->declared), SIGNLESS);
+  return build_per_element(rw, argument, word, argument_to_word, cast);
+}
+
+static Value *words_to_result(Rewriter *rw, Value *words, const void *data) {
+  const PortCast *cast = data;
+  return build_per_element(rw, words, cast->port, word_to_result, cast);
 }
 
 static bool convert_ports(Rewriter *rw, const WordLayout *layout, FheEntry entry) {
@@ -294,17 +293,9 @@ static bool convert_ports(Rewriter *rw, const WordLayout *layout, FheEntry entry
     PortCast cast = port_cast(context, layout, declared->members[i], i >= inputs);
     types[i] = with_element_type(context, types[i], cast.port);
     if (i < inputs)
-      convert_argument(rw, op_body(entry.function, 0)->arguments[i], cast);
-    FOR_EACH_BLOCK (block, entry.function->regions) {
-      Op *exit = block->last;
-      if (i < inputs || exit->kind != FUNC_RETURN)
-        continue;
-      rw->at = before_op(exit);
-      rw->loc = exit->loc;
-      set_operand(
-          rw, exit, i - inputs,
-          build_per_element(rw, op_operand(exit, i - inputs), cast.port, word_to_result, &cast));
-    }
+      adapt_argument(rw, entry.function, i, types[i], (PortAdapter){argument_to_words, &cast});
+    else
+      adapt_result(rw, entry.function, i - inputs, (PortAdapter){words_to_result, &cast});
   }
   Type *type =
       function_type(context, types, inputs, types + inputs, function_result_count(declared));
