@@ -32,6 +32,8 @@ void context_destroy(Context *context) {
   map_free(&context->parameter_infos);
   map_free(&context->stand_in_infos);
   VEC_FREE(&context->locations);
+  map_free(&context->weight_norms);
+  map_free(&context->weight_repeats);
   map_free(&context->resources);
   diagnostics_free(&context->diagnostics);
   arena_free(&context->arena);

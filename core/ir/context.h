@@ -72,7 +72,8 @@ struct Context {
   Map parameter_infos; // ParameterDef -> OpInfo
   Map stand_in_infos;  // Name -> OpInfo: see `stand_in_info`
   VEC(ExplicitLocation) locations;
-  VEC(KeyReason) key_reasons;                  // from the latest choice of keys, for a plan to show
+  VEC(KeyReason) key_reasons;       // from the latest choice of keys, for a plan to show
+  Map weight_norms, weight_repeats; // Attr -> list: see passes/parameters/noise/weights.c
   uint32_t op_count, value_count, block_count; // the highest ids given so far; ids start at 1
   OpTypes fitting_types[256]; // by hash: some that are known to fit their op's signature
   Type *index, *i1, *i32, *i64;

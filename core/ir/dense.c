@@ -99,23 +99,27 @@ Text dense_element(const Attr *dense, uint64_t index) {
   return (Text){dense->bytes.data + (dense->splat ? 0 : index * size), size};
 }
 
-uint64_t dense_word(const Attr *dense, uint64_t index) {
-  const Type *element = element_of(dense);
+static inline uint64_t read_scalar(const Attr *dense, const Type *element, uint64_t index) {
   uint32_t size = scalar_bytes(element);
   if (dense->splat)
     index &= scalars_per_element(element) - 1;
   const unsigned char *bytes = (const unsigned char *)dense->bytes.data + index * size;
-  uint64_t word = 0;
+  uint64_t word = bytes[0];
   if (size >= sizeof word)
     memcpy(&word, bytes, sizeof word);
   else
-    while (size--)
-      word = word << 8 | bytes[size];
+    for (uint32_t i = 1; i < size; i++)
+      word |= (uint64_t)bytes[i] << 8 * i;
   return word;
 }
 
+uint64_t dense_word(const Attr *dense, uint64_t index) {
+  return read_scalar(dense, element_of(dense), index);
+}
+
 int64_t dense_integer(const Attr *dense, uint64_t index) {
-  return sign_extend(dense_word(dense, index), scalar_type(element_of(dense))->width);
+  const Type *element = element_of(dense);
+  return sign_extend(read_scalar(dense, element, index), scalar_type(element)->width);
 }
 
 Attr *dense_element_attr(Context *context, const Attr *dense, uint64_t index) {

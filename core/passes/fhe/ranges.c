@@ -138,12 +138,14 @@ static Range contraction_range(Ranges *ranges, const Op *op) {
   Range input = operand_range(ranges, op, 1 - clear), all = NO_RANGE;
   for (int64_t result = 0; result < type->element_count / terms.low; result++) {
     int64_t first = result / stride * stride * terms.low + result % stride;
-    Range sum = exactly(0);
+    // Weights of one sign reach their extremes at the same end of the input's range.
+    Range by_sign[] = {exactly(0), exactly(0)};
     for (int64_t k = 0; k < terms.low; k++) {
-      Range weight = exactly(dense_integer(weights, (uint64_t)(first + k * stride)));
-      sum = range_add(sum, range_multiply(input, weight));
+      int64_t weight = dense_integer(weights, (uint64_t)(first + k * stride));
+      by_sign[weight < 0] = range_add(by_sign[weight < 0], exactly(weight));
     }
-    all = range_join(all, sum);
+    all = range_join(
+        all, range_add(range_multiply(input, by_sign[0]), range_multiply(input, by_sign[1])));
   }
   return all;
 }

@@ -257,7 +257,7 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   Flow flow = {context, options, report, .budget = REPLAY_BUDGET};
   flow.facts = allocate_zeroed(context->value_count + UINT64_C(1), sizeof(Fact));
   flow.iteration.varies = allocate_zeroed(context->value_count + UINT64_C(1), sizeof(LoopSet));
-  flow.weights = (Weights){&flow.arena, &flow.iteration};
+  flow.weights = (Weights){context, &flow.arena, &flow.iteration};
   call_graph_build(&flow.graph, context, root);
   flow.functions = ARENA_ARRAY(&flow.arena, FunctionNoise, flow.graph.nodes.count);
   bool succeeded =
@@ -275,8 +275,7 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   VEC_FREE(&flow.written_cells);
   VEC_FREE(&flow.calls);
   VEC_FREE(&flow.work);
-  map_free(&flow.weights.norms);
-  map_free(&flow.weights.repeats);
+
   call_graph_free(&flow.graph);
   arena_free(&flow.arena);
   return succeeded;

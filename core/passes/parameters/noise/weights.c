@@ -54,13 +54,13 @@ static Norms measure(const Attr *dense, uint32_t axes, double limit) {
 // Returns the largest norms of any part of the tensor that extends along just `axes`. Entries count
 // as at most `limit`.
 static Norms norms_along(Weights *weights, const Attr *dense, uint32_t axes, double limit) {
-  KnownNorms *first = map_get(&weights->norms, dense);
+  KnownNorms *first = map_get(&weights->context->weight_norms, dense);
   for (KnownNorms *known = first; known; known = known->next)
     if (known->axes == axes && known->limit == limit)
       return known->norms;
-  KnownNorms *known = ARENA_NEW(weights->arena, KnownNorms);
+  KnownNorms *known = ARENA_NEW(&weights->context->arena, KnownNorms);
   *known = (KnownNorms){axes, limit, measure(dense, axes, limit), first};
-  map_put(&weights->norms, dense, known);
+  map_put(&weights->context->weight_norms, dense, known);
   return known->norms;
 }
 
@@ -238,13 +238,13 @@ typedef struct KnownRepeat {
 } KnownRepeat;
 
 static bool has_repeat(Weights *weights, const Attr *dense, uint32_t summed, uint32_t compared) {
-  KnownRepeat *first = map_get(&weights->repeats, dense);
+  KnownRepeat *first = map_get(&weights->context->weight_repeats, dense);
   for (KnownRepeat *known = first; known; known = known->next)
     if (known->summed == summed && known->compared == compared)
       return known->repeats;
-  KnownRepeat *known = ARENA_NEW(weights->arena, KnownRepeat);
+  KnownRepeat *known = ARENA_NEW(&weights->context->arena, KnownRepeat);
   *known = (KnownRepeat){summed, compared, find_repeat(dense, summed, compared), first};
-  map_put(&weights->repeats, dense, known);
+  map_put(&weights->context->weight_repeats, dense, known);
   return known->repeats;
 }
 

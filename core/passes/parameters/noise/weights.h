@@ -8,11 +8,12 @@ typedef struct {
   double l1, l2;
 } Norms;
 
-// Remembers what was computed from each constant, so that none is read twice for one purpose.
+// The context remembers what was computed from each constant, since a pipeline bounds the noise
+// several times and a constant may have millions of entries.
 typedef struct {
+  Context *context;
   Arena *arena;
   const Iteration *iteration;
-  Map norms, repeats; // Attr -> list
 } Weights;
 
 // A multiplier that is read from a constant tensor.
