@@ -77,7 +77,7 @@ ALWAYS_INLINE U64x2 torus_to_words(F64x2 values) {
 }
 
 void tfhe_fold_words(Complex2 *folded, const uint64_t *words, TfheRing ring) {
-  size_t pairs = tfhe_polynomial_size(ring) / 4;
+  size_t pairs = spectrum_pairs(ring);
   uint64_t kept = UINT64_MAX << (64 - tfhe_ring_modulus_bits(ring));
   const U64x2 *first_half = (const U64x2 *)words, *second_half = first_half + pairs;
 #pragma GCC unroll 2
@@ -87,7 +87,7 @@ void tfhe_fold_words(Complex2 *folded, const uint64_t *words, TfheRing ring) {
 }
 
 void tfhe_unfold_words(uint64_t *words, const Complex2 *folded, TfheRing ring) {
-  size_t pairs = tfhe_polynomial_size(ring) / 4;
+  size_t pairs = spectrum_pairs(ring);
   U64x2 *first_half = (U64x2 *)words, *second_half = first_half + pairs;
   for (size_t i = 0; i < pairs; i++) {
     first_half[i] = torus_to_words(folded[i].re);

@@ -134,7 +134,7 @@ static void fold_secret_product(Encryptor *encryptor, uint32_t first, uint32_t s
   Complex2 *factor = encryptor->body[0], *product = encryptor->message;
   fold_secret(factor, ring, first, 1, 1);
   fft_forward(fft, factor);
-  for (size_t i = 0; i < vector_count(ring->ring) / 2; i++)
+  for (size_t i = 0; i < spectrum_pairs(ring->ring); i++)
     product[i] = complex_multiply(factor[i], ring->secret[i * ring->secret_shape.rows + second]);
   fft_inverse(fft, product);
   for (size_t i = 0; i < vector_count(ring->ring); i++)

@@ -7,7 +7,6 @@ void adapt_argument(Rewriter *rw, Op *function, uint32_t index, Type *outer, Por
   Value *argument = op_body(function, 0)->arguments[index];
   uint32_t newest = rw->context->op_count;
   set_type(rw, argument, outer);
-
   rw->loc = value_loc(argument);
   replace_uses_if(rw, argument, adapter.build(rw, argument, adapter.data), is_older_use, &newest);
 }

@@ -17,9 +17,11 @@ typedef struct {
 static ValueRange copy_iterations(Rewriter *rw, const Op *loop, AppliedMap first, uint64_t count,
                                   ValueRange carried) {
   for (uint64_t copy = 0; copy < count && !rw->failed; copy++) {
-    AppliedMap map = shifted_map(rw, first, (int64_t)(copy * (uint64_t)affine_step(loop)));
-    Value *index =
-        for_index(loop)->uses ? build_mixed(rw, build_composed_map(rw, map, EACH_RESULT)) : NULL;
+    Value *index = NULL;
+    if (for_index(loop)->uses) {
+      AppliedMap map = shifted_map(rw, first, (int64_t)(copy * (uint64_t)affine_step(loop)));
+      index = build_mixed(rw, build_composed_map(rw, map, EACH_RESULT));
+    }
     carried = copy_iteration(rw, loop, index, carried, NULL);
   }
   return carried;

@@ -15,7 +15,8 @@ static const char *obstacle(const IncomingValue *value, const Circuit *circuit, 
   if (value->bits < 64)
     return "it was made final, and now only the client can use it";
   IntegerRange inner = (value->is_result ? port_output_range : port_range)(value->port);
-  if (inner.min < port_range(port).min || inner.max > port_range(port).max)
+  IntegerRange outer = port_range(port);
+  if (inner.min < outer.min || inner.max > outer.max)
     return "the argument's type does not hold all of its values";
   bool may_be_negative = port_is_signed(value->port) && inner.min < 0;
   return encoding_feeds(&value->port->encoding, &port->encoding, may_be_negative)

@@ -275,7 +275,6 @@ bool analyze_noise(NoiseReport *report, Context *context, Op *root, NoiseOptions
   VEC_FREE(&flow.written_cells);
   VEC_FREE(&flow.calls);
   VEC_FREE(&flow.work);
-
   call_graph_free(&flow.graph);
   arena_free(&flow.arena);
   return succeeded;
